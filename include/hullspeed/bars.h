@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hullspeed {
+
+/// Nanoseconds since 1970-01-01T00:00:00Z.
+using Time = std::int64_t;
+
+struct Column {
+  std::string name;                ///< As a strategy spells it: `Adj Close` is `adj_close`.
+  std::span<const double> values;  ///< One for each bar: finite, or NaN where the cell was empty.
+  std::string problem;  ///< Why the column cannot be used, if so. It is an error only for whoever uses it.
+};
+
+/// One price series, oldest bar first. Copies are cheap and share the numbers.
+/// There is always a `close`. Usable `open`, `high`, `low` and `close` values are finite and positive.
+struct Bars {
+  std::size_t count = 0;
+  std::span<const Time> times;  ///< Opening times, strictly rising; empty if the data has none.
+  std::vector<Column> columns;
+  std::string timezone = "UTC";         ///< Where days, hours and timeframes begin.
+  std::vector<std::string> notes;       ///< What the reader did that the user should know.
+  std::shared_ptr<const void> storage;  ///< Keeps the spans alive.
+
+  /// The column of that name, or null.
+  const Column* find(std::string_view name) const;
+  /// Its values. Throws Error if it is missing or has a problem.
+  std::span<const double> values(std::string_view name) const;
+};
+
+/// Bars `begin` up to, but not including, `end`.
+struct Range {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+}  // namespace hullspeed

@@ -1,0 +1,1 @@
+hullspeed_part(base fmt::fmt)

@@ -1,0 +1,23 @@
+// Longer bars from shorter ones, for timeframe().
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "hullspeed/bars.h"
+
+namespace hullspeed::data {
+
+/// Reads a span such as `30s`, `15m`, `4h`, `90d` or `1w`, in nanoseconds. Throws Error.
+std::int64_t parse_span(std::string_view text);
+
+struct Resampled {
+  Bars bars;  ///< First open, highest high, lowest low, summed volume, and the last of any other column.
+  std::vector<std::int32_t> visible;  ///< For each base bar, the last bar finished at its close, or -1.
+};
+
+/// Throws Error if the bars have no times or are longer than `period`.
+Resampled resample(const Bars& bars, std::int64_t period);
+
+}  // namespace hullspeed::data

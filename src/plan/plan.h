@@ -1,0 +1,98 @@
+// One graph for a batch of combinations, with equal nodes merged. It is all that an engine sees of a
+// strategy.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/value.h"
+#include "hullspeed/bars.h"
+#include "hullspeed/strategy.h"
+#include "plan/op.h"
+
+namespace hullspeed::plan {
+
+using NodeId = std::int32_t;
+inline constexpr NodeId no_node = -1;
+
+/// No chain of operands is longer than this, so engines may recurse over them.
+inline constexpr int max_depth = 400;
+
+/// Operands precede their node and, but for that of `expand`, lie in its frame or are constants.
+/// A bar-by-bar operation on constants alone is itself folded into a constant.
+struct Node {
+  Op op = Op::constant;
+  bool condition = false;  ///< Whether the operation yields a condition.
+  std::uint8_t frame = 0;  ///< Index into Plan::frames. Constants have 0 and serve any frame.
+  NodeId a = no_node;
+  NodeId b = no_node;
+  NodeId c = no_node;
+  std::int32_t n = 0;
+  Value constant;
+};
+
+/// The bars of one timeframe. Frame 0 is the data's own.
+struct Frame {
+  std::size_t count = 0;
+  std::span<const std::int32_t> visible;  ///< For each base bar, this frame's last finished bar, or -1.
+};
+
+/// The conditions of one side: either `hold`, or `enter` and `exit`. Any may be absent.
+struct Rules {
+  NodeId hold = no_node;
+  NodeId enter = no_node;
+  NodeId exit = no_node;
+};
+
+enum class Fill : std::uint8_t { next_open, close };
+
+/// How one combination trades. Its nodes lie in frame 0.
+struct Setup {
+  Rules long_side;
+  Rules short_side;
+  Fill fill = Fill::next_open;
+  double fee = 0;  ///< Costs lie strictly between -1 and 1.
+  double commission = 0;
+  double slippage = 0;
+  NodeId stop_loss = no_node;
+  NodeId take_profit = no_node;
+  NodeId trailing_stop = no_node;
+  NodeId size = no_node;
+  std::int32_t max_bars = 0;  ///< 0 for none.
+};
+
+struct NamedSeries {
+  std::string name;
+  NodeId node = no_node;
+};
+
+struct Plan {
+  std::vector<Node> nodes;
+  std::vector<std::span<const double>> inputs;  ///< Columns and calendar fields, each of its node's frame.
+  std::vector<Frame> frames;
+  std::vector<Setup> setups;       ///< One for each combination.
+  std::vector<NamedSeries> named;  ///< Only from Planner::plan_with_names().
+};
+
+/// Binds a strategy to bars, and throws Error for a name or column that they cannot supply.
+/// Its plans point into it and into the bars. Several threads may plan at once.
+class Planner {
+ public:
+  Planner(const Strategy& strategy, const Bars& bars, std::size_t signal_delay = 0);
+  ~Planner();
+
+  /// Plans combinations `begin` up to `end`. Throws an Error that names the first faulty one.
+  Plan plan(const Combinations& combinations, std::size_t begin, std::size_t end) const;
+  /// Plans one combination, with every named series and rule, used or not.
+  Plan plan_with_names(std::span<const double> combination) const;
+
+ private:
+  struct Bound;
+  std::unique_ptr<const Bound> bound_;
+};
+
+}  // namespace hullspeed::plan

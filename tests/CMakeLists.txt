@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+
+# The test program test_NAME, from the .cpp files of the current folder and the libraries named.
+function(hullspeed_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${name} ${sources})
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(test_${name} PRIVATE HULLSPEED_ROOT="${PROJECT_SOURCE_DIR}")
+  target_compile_options(test_${name} PRIVATE -O0) # Tests spend their time in the product.
+  target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock_main)
+  set_target_properties(test_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
