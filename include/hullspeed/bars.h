@@ -28,6 +28,7 @@ struct Bars {
   std::string timezone = "UTC";         ///< Where days, hours and timeframes begin.
   std::vector<std::string> notes;       ///< What the reader did that the user should know.
   std::shared_ptr<const void> storage;  ///< Keeps the spans alive.
+  std::vector<std::string> reading;     ///< What the reader understood of each file's layout.
 
   /// The column of that name, or null.
   const Column* find(std::string_view name) const;
