@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hullspeed/study.h"
+
+namespace hullspeed {
+
+struct BacktestOptions : StudyOptions {
+  std::vector<Metric> metrics = default_metrics();
+};
+
+/// Bars count from the start of the data. The time fields are there only if the data has times.
+struct Backtest {
+  ResultTable summary;  ///< One row, as in a sweep.
+  /// entry_bar, exit_bar, side, entry_price, exit_price, pnl_pct, reason, entry_time, exit_time.
+  ResultTable trades;
+  ResultTable
+      equity;  ///< bar, time, close, equity (from a start of 1), drawdown_pct; for each bar of the range.
+  ResultTable series;               ///< bar, time, and each named series and rule; for each bar of the range.
+  std::optional<Trade> open_trade;  ///< Valued at the last close, before the costs of leaving.
+  Range range;
+};
+
+/// All about one combination, from the reference engine. The strategy has one value for each parameter.
+Backtest backtest(const Strategy& strategy, const Bars& bars, const BacktestOptions& options = {});
+/// The same for any combination, such as a row of a sweep.
+Backtest backtest(const Strategy& strategy, const Bars& bars, std::span<const double> combination,
+                  const BacktestOptions& options = {});
+
+/// The parameters on one row of a sweep.
+std::vector<double> combination_of(const Strategy& strategy, const ResultTable& rows, std::size_t row);
+
+}  // namespace hullspeed

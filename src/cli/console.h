@@ -1,0 +1,58 @@
+// Where results, notes and progress go.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "cli/command.h"
+
+namespace hullspeed::cli {
+
+/// Writes to standard output. Throws Error if that fails.
+void print(std::string_view text);
+/// Writes a line to standard error.
+void note(std::string_view line);
+/// `1,234,567`.
+std::string grouped(std::uint64_t count);
+/// `1 trade`, `1,234 trades`.
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// -o and --format. Without them, a terminal gets a table for people and anything else gets CSV.
+struct Output {
+  void declare(Call& call);
+
+  /// The writer of all the rows, or null if they are only for show. Open it before the work, so that a bad
+  /// path fails at once.
+  std::unique_ptr<TableWriter> open(const Call& call) const;
+  /// Whether standard output is to get a summary for people.
+  bool shown() const;
+  /// For a result that is at hand and short: writes it, shows it, or both.
+  void deliver(const Call& call, const ResultTable& table) const;
+
+  std::string file;
+  std::string format;
+};
+
+/// While it lives, draws the monitor's progress on standard error, if that is a terminal and the run is long.
+class ProgressBar {
+ public:
+  explicit ProgressBar(const Monitor& monitor);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+ private:
+  void draw_until_finished(const Monitor& monitor);
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  bool finished_ = false;
+  std::thread painter_;
+};
+
+}  // namespace hullspeed::cli

@@ -1,0 +1,44 @@
+// The options that several commands share. Each struct declares its own, and is read after Call::parse().
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "hullspeed/study.h"
+
+namespace hullspeed::cli {
+
+/// DATA... and the reader's options.
+struct DataInput {
+  void declare(Call& call);
+  /// Joins the files into one series, and prints the reader's notes.
+  Bars load() const { return load(files); }
+  Bars load(const std::vector<std::string>& some_files) const;
+
+  std::vector<std::string> files;
+  ReadOptions reading;
+};
+
+/// STRATEGY DATA..., -p, the reader's options, and those of `options`, whose monitor it also sets.
+struct StudyInput {
+  void declare(Call& call, StudyOptions& options);
+  /// With the -p values in place.
+  Strategy load_strategy() const;
+  /// Throws Error if writing one of `outputs` would replace an input or another output. Skips empty names.
+  void protect_from(const std::vector<std::string>& outputs) const;
+
+  std::string strategy_file;
+  std::vector<std::string> parameters;
+  DataInput data;
+};
+
+/// --engine, --threads, --device, --precision and --simd.
+void declare_engine(Call& call, EngineOptions& options);
+/// --metrics.
+void declare_metrics(Call& call, std::vector<Metric>& metrics);
+/// An option that names one metric, such as --sort.
+void declare_metric(Call& call, std::string names, std::optional<Metric>& metric, std::string help);
+
+}  // namespace hullspeed::cli

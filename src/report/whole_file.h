@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace hullspeed::report {
+
+/// A file that appears whole or not at all. It is written as `.NAME.partial` beside its place and renamed by
+/// commit(). `-` (standard output), pipes and devices are written directly. Every failure is an Error.
+class WholeFile {
+ public:
+  explicit WholeFile(const std::filesystem::path& file);
+  WholeFile(const WholeFile&) = delete;
+  WholeFile& operator=(const WholeFile&) = delete;
+  ~WholeFile();
+
+  void write(std::string_view bytes);
+  /// Where the bytes go until commit(), for a library that writes to a path.
+  const std::filesystem::path& working_path() const { return partial_.empty() ? file_ : partial_; }
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path file_;
+  std::filesystem::path target_;  ///< `file_` with its links followed.
+  std::filesystem::path partial_;
+  int descriptor_ = -1;
+};
+
+}  // namespace hullspeed::report
