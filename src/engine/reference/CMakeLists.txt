@@ -1,0 +1,1 @@
+hullspeed_part(reference hullspeed_engine)

@@ -1,0 +1,1 @@
+hullspeed_part(select hullspeed_reference)

@@ -1,0 +1,72 @@
+#include "engine/workers.h"
+
+#include <fmt/format.h>
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <optional>
+
+#include "hullspeed/error.h"
+
+namespace hullspeed {
+
+struct Workers::Arena {
+  explicit Arena(int threads) : arena(threads) {
+    // oneTBB starts no more threads than there are cores unless it is told to.
+    if (threads > tbb::info::default_concurrency()) {
+      limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+    }
+  }
+  std::optional<tbb::global_control> limit;
+  tbb::task_arena arena;
+};
+
+Workers::Workers(int threads) : count_(threads == 0 ? tbb::info::default_concurrency() : threads) {
+  constexpr int most_threads = 1024;
+  if (threads < 0 || threads > most_threads) {
+    throw Error(fmt::format("The number of threads must be from 1 to {}, not {}.", most_threads, threads));
+  }
+  if (count_ > 1) arena_ = std::make_unique<Arena>(count_);
+}
+
+Workers::~Workers() = default;
+
+void Workers::run(std::size_t tasks, const std::function<void(std::size_t)>& task) const {
+  std::atomic<std::size_t> next{0};
+  std::mutex mutex;
+  std::size_t first_failed = tasks;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < tasks; index = next++) {
+      try {
+        task(index);
+      } catch (...) {
+        next = tasks;
+        const std::scoped_lock lock(mutex);
+        if (index < first_failed) {
+          first_failed = index;
+          failure = std::current_exception();
+        }
+      }
+    }
+  };
+  const std::size_t threads = std::min<std::size_t>(tasks, count_);
+  if (threads <= 1) {
+    work();
+  } else {
+    arena_->arena.execute([&] {
+      tbb::task_group group;
+      for (std::size_t i = 1; i < threads; ++i) group.run(work);
+      group.run_and_wait(work);
+    });
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace hullspeed
