@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -94,6 +95,8 @@ struct EngineOptions {
   std::string device;              ///< A GPU's id, such as `cuda:0`.
   std::string precision = "auto";  ///< On a GPU: auto, fp32 or fp64.
   std::string simd;                ///< Forces one of simd_targets().
+  /// If set, makes the engine in place of all the above. Python's executors come in this way.
+  std::function<std::unique_ptr<Engine>()> factory;
 };
 
 std::unique_ptr<Engine> make_engine(const EngineOptions& options = {});

@@ -8,6 +8,7 @@ namespace hullspeed {
 std::vector<std::string> simd_targets() { return {}; }
 
 std::unique_ptr<Engine> make_engine(const EngineOptions& options) {
+  if (options.factory) return options.factory();
   if (options.engine == "reference" || options.engine == "auto")
     return reference::make_engine(options.threads);
   throw Error(fmt::format("There is no engine '{}'. Choose auto, cpu, gpu or reference.", options.engine));
