@@ -2,7 +2,13 @@
 #pragma once
 
 #include "hullspeed/backtest.h"
+#include "hullspeed/choice.h"
 #include "hullspeed/data.h"
+#include "hullspeed/each.h"
 #include "hullspeed/output.h"
+#include "hullspeed/overfit.h"
+#include "hullspeed/report.h"
+#include "hullspeed/search.h"
 #include "hullspeed/sweep.h"
 #include "hullspeed/verify.h"
+#include "hullspeed/walkforward.h"

@@ -26,6 +26,7 @@ struct SweepOptions : StudyOptions {
   std::vector<Metric> metrics = default_metrics();
   std::optional<Metric> sort;        ///< Best first. The metric is computed even if not listed.
   std::size_t top = 0;               ///< Keeps only so many of the best rows; 0 keeps all.
+  std::uint64_t min_trades = 0;      ///< With `sort` or `top`, leaves out rows with fewer closed trades.
   std::optional<GridSpan> points;    ///< Sweeps a part of the grid.
   std::filesystem::path checkpoint;  ///< Saves finished work there, and resumes from it.
   std::uint64_t batch = 65536;       ///< The most grid points that the engine is given at once.
