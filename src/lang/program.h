@@ -1,0 +1,115 @@
+// A strategy with its functions and names written out: one flat list of terms, in which equal ones are
+// merged. It depends on neither the bars nor the parameters' values.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/op.h"
+#include "lang/source.h"
+
+namespace hullspeed::lang {
+
+using TermId = std::int32_t;
+inline constexpr TermId no_term = -1;
+
+/// Operands precede their term.
+struct Term {
+  enum class Kind : std::uint8_t {
+    number,
+    parameter,  ///< Number `index`.
+    column,     ///< Program::words[index]; or, where the data has no such column, term a, if there is one.
+    calendar,   ///< data::CalendarField `index`.
+    window,     ///< a, which must be a fixed whole number from 1.
+    lag,        ///< a, which must be a fixed whole number from 0.
+    weight,     ///< a, which must be fixed, above 0 and at most 1.
+    /// `op` of a, b and c. A lag or window has its length in b; smoothing has its weight in c as well.
+    /// `expand` comes from frame `index`. Any number may stand for a condition.
+    operation,
+  };
+  Kind kind = Kind::number;
+  Op op = Op::constant;
+  std::uint8_t frame = 0;  ///< 0 for the data's own bars, or 1 + an index into Program::timeframes.
+  TermId a = no_term;
+  TermId b = no_term;
+  TermId c = no_term;
+  std::int32_t index = 0;
+  double number = 0;
+
+  // These follow from the above, or from where the term first appeared.
+  bool series = false;           ///< Whether it may change from bar to bar.
+  std::uint64_t parameters = 0;  ///< A bit for each that it depends on.
+  int height = 1;
+  Place place;              ///< For a term of the prelude, the user's call that led to it.
+  std::string_view inside;  ///< The function of the prelude that this call names.
+};
+
+/// The rules, then the numeric settings.
+enum class Setting : std::uint8_t {
+  hold_long,
+  enter_long,
+  exit_long,
+  hold_short,
+  enter_short,
+  exit_short,
+  fee,
+  commission,
+  slippage,
+  stop_loss,
+  take_profit,
+  trailing_stop,
+  size,
+  max_bars,
+};
+inline constexpr std::array<std::string_view, 14> setting_names = {
+    "long",       "enter_long", "exit_long", "short",       "enter_short",   "exit_short", "fee",
+    "commission", "slippage",   "stop_loss", "take_profit", "trailing_stop", "size",       "max_bars"};
+inline bool is_rule(Setting setting) { return setting <= Setting::exit_short; }
+std::optional<Setting> setting_named(std::string_view name);
+
+/// In the order of data::CalendarField.
+inline constexpr std::array<std::string_view, 4> calendar_names = {"hour", "minute", "weekday", "day_number"};
+
+struct Definition {
+  std::string name;
+  TermId term = no_term;
+  Place place;  ///< Of the expression.
+};
+
+struct Timeframe {
+  std::int64_t period = 0;
+  Place place;
+};
+
+struct Program {
+  Source source;
+  std::vector<Term> terms;
+  std::vector<std::string> words;
+  std::vector<Timeframe> timeframes;
+
+  std::vector<Definition> series;  ///< Named series and rules, in the file's order.
+  std::array<Definition, setting_names.size()> settings;
+  bool fills_at_close = false;
+  std::optional<Place> fill_place;
+
+  std::vector<TermId> requirements;
+  std::vector<TermId> requirement_terms;  ///< All that they are made of, in order.
+  std::vector<std::string> names;         ///< Every name that may stand alone, columns apart.
+
+  const Definition& operator[](Setting setting) const { return settings[static_cast<std::size_t>(setting)]; }
+};
+
+/// A number serves as a condition by being other than 0.
+inline Value as_condition(Value value) { return value.defined() ? truth(!ties_zero(value)) : Value{}; }
+
+/// apply(), with any number allowed where it needs a condition.
+inline Value fold(Op op, Value a, Value b, Value c) {
+  const bool logic = op >= Op::logical_not && op <= Op::logical_or;
+  return apply(op, logic || op == Op::choose ? as_condition(a) : a, logic ? as_condition(b) : b, c);
+}
+
+}  // namespace hullspeed::lang

@@ -1,0 +1,27 @@
+// A strategy's text, and errors that point into it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace hullspeed::lang {
+
+/// Bytes `begin` up to `end` of a text.
+struct Place {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+struct Source {
+  std::string origin;
+  std::string text;
+
+  std::string_view at(Place place) const {
+    return std::string_view(text).substr(place.begin, place.end - place.begin);
+  }
+  /// Throws an Error with the file, line and column, the message, and the line with the place underlined.
+  [[noreturn]] void fail(Place place, std::string_view message) const;
+};
+
+}  // namespace hullspeed::lang

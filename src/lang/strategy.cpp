@@ -1,0 +1,87 @@
+#include "hullspeed/strategy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "base/suggest.h"
+#include "hullspeed/error.h"
+#include "lang/compile.h"
+#include "lang/size_limits.h"
+#include "lang/values.h"
+
+namespace hullspeed {
+
+Strategy Strategy::parse(std::string_view text, std::string_view origin) {
+  if (text.size() > lang::max_text_bytes) {
+    throw Error(fmt::format("{}: a strategy may be at most {} bytes long", origin, lang::max_text_bytes));
+  }
+  if (text.find('\0') != std::string_view::npos) {
+    throw Error(fmt::format("{}: this is UTF-16 or not text at all; save the strategy as UTF-8", origin));
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  auto program = std::make_shared<lang::Program>();
+  program->source = {std::string(origin), std::string(text)};
+  Strategy strategy;
+  strategy.parameters_ = lang::compile(*program);
+  strategy.program_ = std::move(program);
+  return strategy;
+}
+
+Strategy Strategy::load(const std::filesystem::path& file) {
+  std::string text(lang::max_text_bytes + 1, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (stream.fail() && !stream.eof()) {
+    throw Error(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
+  }
+  text.resize(static_cast<std::size_t>(stream.gcount()));
+  return parse(text, file.string());
+}
+
+const std::string& Strategy::text() const { return program_->source.text; }
+const std::string& Strategy::origin() const { return program_->source.origin; }
+
+void Strategy::set(std::string_view name, std::string_view values) {
+  const lang::Source source{fmt::format("parameter {}", name), std::string(values)};
+  lang::Tokens tokens(source);
+  std::vector<double> parsed = lang::parse_values(tokens);
+  tokens.expect(lang::Token::Kind::line_end, "the end of the values");
+  tokens.expect(lang::Token::Kind::file_end, "the end of the values");
+  set(name, std::move(parsed));
+}
+
+void Strategy::set(std::string_view name, std::vector<double> values) {
+  const auto parameter = std::ranges::find(parameters_, name, &Parameter::name);
+  if (parameter == parameters_.end()) {
+    std::vector<std::string> names;
+    names.reserve(parameters_.size());
+    for (const Parameter& other : parameters_) names.push_back(other.name);
+    const std::string known =
+        names.empty() ? "It has none." : fmt::format("It has {}.", fmt::join(names, ", "));
+    throw Error(
+        fmt::format("{} has no parameter '{}'. {}{}", origin(), name, known, suggestion(name, names)));
+  }
+  if (values.empty() || values.size() > lang::max_parameter_values) {
+    throw Error(fmt::format("parameter {} needs from 1 to {} values", name, lang::max_parameter_values));
+  }
+  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
+    throw Error(fmt::format("the values of parameter {} must be finite", name));
+  }
+  parameter->values = std::move(values);
+}
+
+std::string Strategy::describe(std::span<const double> combination) const {
+  std::string text;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    text += fmt::format("{}{}={}", i > 0 ? ", " : "", parameters_[i].name, combination[i]);
+  }
+  return text;
+}
+
+}  // namespace hullspeed

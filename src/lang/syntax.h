@@ -1,0 +1,44 @@
+// A strategy as written. Its views point into the source.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "lang/source.h"
+
+namespace hullspeed::lang {
+
+struct Expression {
+  enum class Kind : std::uint8_t {
+    number,
+    text,
+    name,
+    call,
+    operation  ///< `word` is the operator; `[` is a lag.
+  };
+  Kind kind = Kind::number;
+  std::string_view word;
+  double number = 0;
+  std::vector<Expression> operands;
+  Place place;
+  int height = 1;
+
+  /// Of a name or a call.
+  Place name_place() const { return {name_begin, name_begin + word.size()}; }
+  std::size_t name_begin = 0;
+};
+
+struct Statement {
+  enum class Kind : std::uint8_t { parameter, requirement, series, function };
+  Kind kind = Kind::series;
+  std::string_view name;
+  Place place;                              ///< Of the name.
+  std::vector<double> values;               ///< Of a parameter.
+  std::vector<std::string_view> arguments;  ///< Of a function.
+  Expression body;
+};
+
+std::vector<Statement> parse_statements(const Source& source);
+
+}  // namespace hullspeed::lang

@@ -1,0 +1,1 @@
+hullspeed_part(plan hullspeed_lang hullspeed_data)

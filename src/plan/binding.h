@@ -1,0 +1,30 @@
+// What the bars supply to a strategy: columns, calendar fields and timeframes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "data/resample.h"
+#include "hullspeed/bars.h"
+#include "lang/program.h"
+#include "plan/plan.h"
+
+namespace hullspeed::plan {
+
+struct Binding {
+  /// Throws Error for what the bars cannot supply.
+  Binding(const lang::Program& program, const Bars& bars);
+
+  static constexpr std::int32_t no_input = -1;
+
+  std::vector<std::span<const double>> inputs;
+  std::vector<Frame> frames;
+  std::vector<std::int32_t> input_of;  ///< For each term. A column without one falls back on the prelude.
+
+ private:
+  std::vector<data::Resampled> resampled_;
+  std::vector<std::vector<double>> calendars_;
+};
+
+}  // namespace hullspeed::plan

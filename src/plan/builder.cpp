@@ -1,0 +1,198 @@
+#include "plan/builder.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+#include <string>
+
+#include "lang/size_limits.h"
+
+namespace hullspeed::plan {
+namespace {
+
+Result constant_result(Value value) { return {.constant = value.defined() ? value : Value{}}; }
+
+std::string spelled(Value value) { return value.defined() ? fmt::format("{}", value.value) : "undefined"; }
+
+}  // namespace
+
+Builder::Builder(const Strategy& strategy, const Binding& binding, std::size_t combinations)
+    : strategy_(strategy),
+      program_(strategy.program()),
+      binding_(binding),
+      graph_(2 * combinations + combinations / 8),
+      results_(program_.terms.size()),
+      known_(program_.terms.size()),
+      dependents_(strategy.parameters().size()) {
+  for (std::size_t id = 0; id < program_.terms.size(); ++id) {
+    for (std::uint64_t bits = program_.terms[id].parameters; bits != 0; bits &= bits - 1) {
+      dependents_[std::countr_zero(bits)].push_back(static_cast<lang::TermId>(id));
+    }
+  }
+}
+
+void Builder::start(std::span<const double> combination) {
+  for (std::size_t i = 0; i < combination_.size(); ++i) {
+    if (std::bit_cast<std::uint64_t>(combination[i]) == std::bit_cast<std::uint64_t>(combination_[i]))
+      continue;
+    for (const lang::TermId id : dependents_[i]) known_[id] = 0;
+  }
+  combination_ = combination;
+}
+
+Result Builder::evaluate(lang::TermId id) {
+  using enum lang::Term::Kind;
+  const lang::Term& term = program_.terms[id];
+  switch (term.kind) {
+    case number: return constant_result(datum(term.number));
+    case parameter: return constant_result(datum(combination_[term.index]));
+    case column:
+    case calendar:
+      if (binding_.input_of[id] == Binding::no_input) return result(term.a);
+      return {graph_.add({.op = Op::input, .frame = term.frame, .n = binding_.input_of[id]})};
+    case window: return constant_result(datum(whole(result(term.a), 1, "a window", term.place, term.inside)));
+    case lang::Term::Kind::lag:
+      return constant_result(datum(whole(result(term.a), 0, "a lag", term.place, term.inside)));
+    case weight: {
+      const Value alpha = fixed(result(term.a), "alpha", term.place, term.inside);
+      if (ties(alpha, datum(1))) return constant_result(datum(1));
+      if (is_positive(alpha) && alpha.value < 1) return constant_result(datum(alpha.value));
+      fail(term.place, term.inside, "alpha", "must be above 0 and at most 1, but is " + spelled(alpha));
+    }
+    default: return this->operation(term);
+  }
+}
+
+Result Builder::operation(const lang::Term& term) {
+  if (term.op == Op::choose) return choice(term);
+  const Result a = result(term.a);
+  const Result b = term.b == lang::no_term ? Result{} : result(term.b);
+  if (is_bar_by_bar(term.op) && a.is_constant() && b.is_constant()) {
+    return constant_result(lang::fold(term.op, a.constant, b.constant, {}));
+  }
+
+  Node made{.op = term.op, .frame = term.frame};
+  switch (term.op) {
+    case Op::logical_not: {
+      Result opposite = condition(a);
+      opposite.negated = !opposite.negated;
+      return opposite;
+    }
+    case Op::logical_and:
+    case Op::logical_or:
+    case Op::cross: {
+      const Result first = condition(a);
+      return logic(term.op, first, condition(b), term.frame);
+    }
+    case Op::lag: return lag(a, static_cast<std::int32_t>(b.constant.value), term.frame);
+    case Op::expand: {
+      const Result expanded{graph_.add({.op = Op::expand, .a = node(a), .n = term.index})};
+      return yields_condition(a) ? positive(expanded) : expanded;
+    }
+    case Op::smooth: made.constant = result(term.c).constant; [[fallthrough]];
+    case Op::sum:
+    case Op::wma:
+    case Op::stdev:
+    case Op::highest:
+    case Op::lowest:
+      made.a = node(a);
+      made.n = static_cast<std::int32_t>(b.constant.value);
+      break;
+    default:
+      made.condition = term.op == Op::greater || term.op == Op::defined;
+      made.a = node(term.op == Op::value_when || term.op == Op::sum_since ? condition(a) : a);
+      if (term.b != lang::no_term) made.b = node(b);
+  }
+  return {graph_.add(made)};
+}
+
+Result Builder::choice(const lang::Term& term) {
+  const Result test = condition(result(term.a));
+  if (test.is_constant()) {
+    return test.constant.defined() ? result(test.constant.is_true() ? term.b : term.c) : Result{};
+  }
+  const Result yes = result(term.b);
+  const Result no = result(term.c);
+  const Result chosen{
+      graph_.add({.op = Op::choose, .frame = term.frame, .a = node(test), .b = node(yes), .c = node(no)})};
+  const auto is_truth = [](Result branch) {
+    const Value value = branch.constant;
+    return branch.is_constant() && (value.is_true() || value.is_false()) && value.size == value.value;
+  };
+  const bool between_conditions =
+      yields_condition(yes) ? yields_condition(no) || is_truth(no) : yields_condition(no) && is_truth(yes);
+  return between_conditions ? positive(chosen) : chosen;
+}
+
+Result Builder::logic(Op op, Result a, Result b, std::uint8_t frame) {
+  // `x and false` stays, since it is undefined wherever x is.
+  const auto is_neutral = [&](Result side) {
+    return op != Op::cross && side.is_constant() && side.constant.value == (op == Op::logical_and ? 1 : 0);
+  };
+  if (is_neutral(a)) return b;
+  if (is_neutral(b)) return a;
+  return {graph_.add({.op = op, .condition = true, .frame = frame, .a = node(a), .b = node(b)})};
+}
+
+Result Builder::positive(Result number) {
+  const std::uint8_t frame = graph_[number.node].frame;
+  const NodeId zero = node(constant_result(datum(0)));
+  return {graph_.add({.op = Op::greater, .condition = true, .frame = frame, .a = number.node, .b = zero})};
+}
+
+Result Builder::condition(Result number) {
+  if (number.is_constant()) return constant_result(lang::as_condition(number.constant));
+  if (yields_condition(number)) return number;
+  const Result above = positive(number);
+  Node below = graph_[above.node];
+  std::swap(below.a, below.b);
+  return logic(Op::logical_or, above, {graph_.add(below)}, below.frame);
+}
+
+Result Builder::lag(Result series, std::int32_t bars, std::uint8_t frame) {
+  if (bars == 0) return series;
+  return {graph_.add(
+      {.op = Op::lag, .condition = yields_condition(series), .frame = frame, .a = node(series), .n = bars})};
+}
+
+NodeId Builder::node(Result result) {
+  if (result.is_constant()) return graph_.add({.constant = result.constant});
+  return result.negated ? graph_.negation(result.node) : result.node;
+}
+
+NodeId Builder::root(Result result, lang::Place place) {
+  const NodeId id = node(result);
+  if (graph_.depth(id) > max_depth) {
+    fail(place, {}, "a chain of operations",
+         fmt::format("may be at most {} long, and this one is longer", max_depth));
+  }
+  return id;
+}
+
+Value Builder::fixed(Result result, std::string_view what, lang::Place place, std::string_view inside) const {
+  if (!result.is_constant())
+    fail(place, inside, what, "must be fixed for a combination, but changes from bar to bar");
+  return result.constant;
+}
+
+std::int32_t Builder::whole(Result result, std::int32_t least, std::string_view what, lang::Place place,
+                            std::string_view inside) const {
+  const Value value = fixed(result, what, place, inside);
+  const double nearest = std::rint(value.value);
+  if (!ties(value, datum(nearest)) || nearest < least || nearest > lang::max_window) {
+    fail(place, inside, what,
+         fmt::format("must be a whole number from {} to {}, but is {}", least, lang::max_window,
+                     spelled(value)));
+  }
+  return static_cast<std::int32_t>(nearest);
+}
+
+void Builder::fail(lang::Place place, std::string_view inside, std::string_view what,
+                   std::string_view complaint) const {
+  program_.source.fail(
+      place, fmt::format("{}{} {}{}", what, inside.empty() ? "" : fmt::format(" inside '{}'", inside),
+                         complaint, combination_.empty() ? "" : " when " + strategy_.describe(combination_)));
+}
+
+}  // namespace hullspeed::plan

@@ -1,0 +1,78 @@
+// Turns a program's terms into nodes, one combination after another.
+// Neighbours in a grid differ in few parameters, so a term's result is kept until one that it depends on
+// changes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "hullspeed/strategy.h"
+#include "lang/program.h"
+#include "plan/binding.h"
+#include "plan/graph.h"
+
+namespace hullspeed::plan {
+
+/// What a term comes to. Constants and negations become nodes only once something needs them as such.
+struct Result {
+  NodeId node = no_node;  ///< None for a constant.
+  bool negated = false;
+  Value constant;
+
+  bool is_constant() const { return node == no_node; }
+};
+
+class Builder {
+ public:
+  Builder(const Strategy& strategy, const Binding& binding, std::size_t combinations);
+
+  /// Moves on to a combination, which must outlive the next call.
+  void start(std::span<const double> combination);
+
+  Result result(lang::TermId id) {
+    if (!known_[id]) {
+      results_[id] = evaluate(id);
+      known_[id] = 1;
+    }
+    return results_[id];
+  }
+  Result condition(Result number);
+  Result lag(Result series, std::int32_t bars, std::uint8_t frame);
+  NodeId node(Result result);
+  /// The node of a rule, setting or named series.
+  NodeId root(Result result, lang::Place place);
+
+  /// Fails unless the result is the same on every bar.
+  Value fixed(Result result, std::string_view what, lang::Place place, std::string_view inside = {}) const;
+  std::int32_t whole(Result result, std::int32_t least, std::string_view what, lang::Place place,
+                     std::string_view inside = {}) const;
+  /// Throws an Error that names the place and the combination.
+  [[noreturn]] void fail(lang::Place place, std::string_view inside, std::string_view what,
+                         std::string_view complaint) const;
+
+  std::vector<Node> release() && { return std::move(graph_).release(); }
+
+ private:
+  Result evaluate(lang::TermId id);
+  Result operation(const lang::Term& term);
+  Result choice(const lang::Term& term);
+  Result logic(Op op, Result a, Result b, std::uint8_t frame);
+  Result positive(Result number);
+  bool yields_condition(Result result) const {
+    return !result.is_constant() && graph_[result.node].condition;
+  }
+
+  const Strategy& strategy_;
+  const lang::Program& program_;
+  const Binding& binding_;
+  Graph graph_;
+  std::span<const double> combination_;
+  std::vector<Result> results_;
+  std::vector<std::uint8_t> known_;
+  std::vector<std::vector<lang::TermId>> dependents_;  ///< For each parameter.
+};
+
+}  // namespace hullspeed::plan

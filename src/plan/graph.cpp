@@ -1,0 +1,79 @@
+#include "plan/graph.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace hullspeed::plan {
+namespace {
+
+/// All that tells nodes apart. Constants count by their bits, so undefined equals undefined.
+std::array<std::uint64_t, 5> identity(const Node& node) {
+  const auto pair = [](std::int32_t high, std::int32_t low) {
+    return std::uint64_t{static_cast<std::uint32_t>(high)} << 32 | static_cast<std::uint32_t>(low);
+  };
+  return {pair(static_cast<std::int32_t>(node.op), node.frame), pair(node.a, node.b), pair(node.c, node.n),
+          std::bit_cast<std::uint64_t>(node.constant.value),
+          std::bit_cast<std::uint64_t>(node.constant.size)};
+}
+
+std::uint32_t hash_of(const Node& node) {
+  std::uint64_t hash = 0;
+  for (const std::uint64_t word : identity(node)) hash = (std::rotl(hash, 29) ^ word) * 0x9E3779B97F4A7C15;
+  return static_cast<std::uint32_t>((hash ^ hash >> 32) * 0x9E3779B97F4A7C15 >> 32);
+}
+
+}  // namespace
+
+Graph::Graph(std::size_t expected) : slots_(std::bit_ceil(expected + 64)) {
+  nodes_.reserve(slots_.size());
+  links_.reserve(slots_.size());
+}
+
+NodeId Graph::add(const Node& node) {
+  if (2 * filled_ >= slots_.size()) grow();
+  const std::uint32_t hash = hash_of(node);
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+    Slot& slot = slots_[at];
+    if (slot.node == no_node) {
+      ++filled_;
+      slot = {hash, append(node)};
+      return slot.node;
+    }
+    if (slot.hash == hash && identity(nodes_[slot.node]) == identity(node)) return slot.node;
+  }
+}
+
+NodeId Graph::negation(NodeId condition) {
+  if (links_[condition].negation == no_node) {
+    const NodeId id =
+        append({.op = Op::logical_not, .condition = true, .frame = nodes_[condition].frame, .a = condition});
+    links_[condition].negation = id;
+  }
+  return links_[condition].negation;
+}
+
+NodeId Graph::append(const Node& node) {
+  Links links;
+  for (const NodeId operand : {node.a, node.b, node.c}) {
+    if (operand != no_node) links.depth = std::max(links.depth, depth(operand) + 1);
+  }
+  links_.push_back(links);
+  nodes_.push_back(node);
+  return static_cast<NodeId>(nodes_.size() - 1);
+}
+
+void Graph::grow() {
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+  const std::size_t mask = slots_.size() - 1;
+  for (const Slot& slot : old) {
+    if (slot.node == no_node) continue;
+    std::size_t at = slot.hash & mask;
+    while (slots_[at].node != no_node) at = (at + 1) & mask;
+    slots_[at] = slot;
+  }
+}
+
+}  // namespace hullspeed::plan

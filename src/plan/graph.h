@@ -1,0 +1,44 @@
+// The nodes of a plan, each kept once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace hullspeed::plan {
+
+class Graph {
+ public:
+  /// `expected` is a guess at the number of nodes.
+  explicit Graph(std::size_t expected);
+
+  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  int depth(NodeId id) const { return links_[id].depth; }
+  /// The node that equals this one, added if there is none.
+  NodeId add(const Node& node);
+  /// The same for `not condition`. Half the nodes of a wide grid are these, and they need no hashing.
+  NodeId negation(NodeId condition);
+  std::vector<Node> release() && { return std::move(nodes_); }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    NodeId node = no_node;
+  };
+  struct Links {
+    int depth = 1;
+    NodeId negation = no_node;
+  };
+
+  NodeId append(const Node& node);
+  void grow();
+
+  std::vector<Node> nodes_;
+  std::vector<Links> links_;
+  std::vector<Slot> slots_;  ///< Open addressing, at most half full.
+  std::size_t filled_ = 0;
+};
+
+}  // namespace hullspeed::plan
