@@ -24,7 +24,8 @@ struct Backtest {
   Range range;
 };
 
-/// All about one combination, from the reference engine. The strategy has one value for each parameter.
+/// All about one combination; the strategy has one value for each parameter. It comes from the reference
+/// engine, though naming another takes the summary and the trades from that one.
 Backtest backtest(const Strategy& strategy, const Bars& bars, const BacktestOptions& options = {});
 /// The same for any combination, such as a row of a sweep.
 Backtest backtest(const Strategy& strategy, const Bars& bars, std::span<const double> combination,

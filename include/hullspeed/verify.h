@@ -13,7 +13,7 @@ namespace hullspeed {
 struct VerifyOptions : StudyOptions {
   std::vector<Metric> metrics = all_metrics();
   bool all = false;            ///< Checks every combination, however many.
-  std::uint64_t sample = 256;  ///< Otherwise about this many are checked.
+  std::uint64_t sample = 128;  ///< Otherwise about this many are checked.
   std::uint64_t seed = 1;
 };
 

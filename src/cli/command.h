@@ -12,22 +12,10 @@
 #include <vector>
 
 #include "cli/cli.h"
+#include "cli/option.h"
 #include "hullspeed/engine.h"
 
 namespace hullspeed::cli {
-
-/// One declared option. `names` is `-o,--output`, or a word in capitals for a positional argument.
-struct Option {
-  enum class Count : std::uint8_t { flag, one, many };
-
-  std::string names;
-  std::string value_name;
-  std::string help;
-  Count count = Count::one;
-  std::function<void(const std::string&)> take;  ///< Called for each value. May throw Error.
-  std::string group;
-  bool required = false;  ///< Positional arguments always are.
-};
 
 /// These read decimal numbers, so `010` is ten, and throw Error for anything else.
 std::uint64_t parse_whole(std::string_view text, std::uint64_t most);

@@ -38,6 +38,15 @@ struct Output {
   std::string format;
 };
 
+/// Writes a long table in parts, so that Ctrl-C is heard, and completes the file.
+void write_rows(const Call& call, TableWriter& writer, const ResultTable& rows);
+
+/// Rows for people, under these labels, with the metrics of buy-and-hold on a last line.
+std::string beside_buy_and_hold(const ResultTable& rows, std::vector<std::string> labels,
+                                const ResultTable& holding);
+/// States on standard error how Sharpe and Sortino are annualised, if either is among the metrics.
+void note_basis(const Bars& bars, Range range, std::span<const Metric> metrics, double periods_per_year);
+
 /// While it lives, draws the monitor's progress on standard error, if that is a terminal and the run is long.
 class ProgressBar {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace hullspeed::report {
@@ -20,7 +21,9 @@ class WholeFile {
   void commit();
 
  private:
+  void open_partial();
   [[noreturn]] void fail() const;
+  [[noreturn]] void fail(const std::string& why) const;
 
   std::filesystem::path file_;
   std::filesystem::path target_;  ///< `file_` with its links followed.

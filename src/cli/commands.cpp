@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <new>
+
+#include "base/suggest.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/interrupts.h"
+
+namespace hullspeed::cli {
+namespace {
+
+struct Command {
+  const char* name;
+  int (*run)(Call&);
+  const char* summary;
+};
+
+constexpr Command commands[] = {
+    {"sweep", sweep_command, "Backtest every combination of a strategy's parameters"},
+    {"backtest", backtest_command, "Show one combination's trades, equity and series"},
+    {"verify", verify_command, "Check an engine against the reference, trade by trade"},
+    {"compare", compare_command, "Check that two result files agree"},
+    {"inspect", inspect_command, "Show what was understood of price files, and what looks wrong"},
+    {"synth", synth_command, "Make seeded random bars"},
+    {"indicators", indicators_command, "List the functions that a strategy can call"},
+};
+
+std::string overview() {
+  std::string text =
+      "hullspeed: fast, exact parameter sweeps of trading strategies\n\n"
+      "Usage: hullspeed COMMAND [OPTIONS]\n\n";
+  for (const Command& command : commands) text += fmt::format("  {:<13}{}\n", command.name, command.summary);
+  return text +
+         "\n'hullspeed COMMAND --help' lists a command's options, and 'hullspeed --version' gives the "
+         "version.\n";
+}
+
+const Command& command_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  throw Error(
+      fmt::format("there is no command '{}'.{} See 'hullspeed --help'.", name, suggestion(name, names)));
+}
+
+int dispatch(std::vector<std::string> arguments, const Hooks& hooks, Monitor& monitor) {
+  if (arguments.empty()) {
+    note(overview());
+    return 2;
+  }
+  if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
+  const std::string& first = arguments[0];
+  if (first == "--help" || first == "-h" || first == "help") {
+    print(overview());
+    return 0;
+  }
+  if (first == "--version") {
+    print("hullspeed " HULLSPEED_VERSION "\n");
+    return 0;
+  }
+  const Command& command = command_named(first);
+  Call call(command.name, command.summary, {arguments.begin() + 1, arguments.end()}, hooks, monitor);
+  return command.run(call);
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments, const Hooks& hooks) {
+  Monitor monitor;
+  const Interrupts interrupts(monitor);
+  try {
+    return dispatch(arguments, hooks, monitor);
+  } catch (const Call::HelpShown&) {
+    return 0;
+  } catch (const Cancelled&) {
+    note("hullspeed: interrupted");
+    return 130;
+  } catch (const std::bad_alloc&) {
+    note("hullspeed: out of memory");
+  } catch (const std::exception& error) {
+    note(fmt::format("hullspeed: {}", error.what()));
+  }
+  return 2;
+}
+
+}  // namespace hullspeed::cli

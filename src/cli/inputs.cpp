@@ -1,0 +1,124 @@
+#include "cli/inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "cli/console.h"
+
+namespace hullspeed::cli {
+namespace {
+
+std::string without_margins(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') + 1 - first);
+}
+
+bool same_place(const std::filesystem::path& a, const std::filesystem::path& b) {
+  namespace fs = std::filesystem;
+  std::error_code problem;
+  if (a == "-" || b == "-" || fs::is_other(a, problem)) return false;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(a), problem);
+  return !problem && resolved == fs::weakly_canonical(fs::absolute(b), problem);
+}
+
+}  // namespace
+
+void DataInput::declare(Call& call) {
+  reading = call.hooks().reading;
+  call.option("DATA", "FILE", files, "Price files, joined in time order; - is standard input");
+  call.group("Reading prices");
+  call.option("--timezone", "ZONE", reading.timezone,
+              "Where days begin, and the zone of times without an offset (UTC)");
+  call.option("--date-format", "FORMAT", reading.date_format,
+              "dmy, mdy, ymd, or a pattern such as '%d/%m/%Y %H:%M'");
+  call.option("--decimal", "MARK", reading.decimal, "The decimal mark, . or ,");
+  call.option("--columns", "NAMES", reading.columns,
+              "All in order (time,open,-,close), or some by header (close=Last)");
+  call.choice("--duplicates", {"first", "last", "error"}, reading.duplicates,
+              "Which of two rows with one time stays");
+  call.option("--max-bytes", "N", reading.max_bytes, "The most text that one file may unpack to");
+  call.group("Options");
+}
+
+Bars DataInput::load(const std::vector<std::string>& some_files) const {
+  Bars bars = read_bars(some_files, reading);
+  for (const std::string& line : bars.notes) note("note: " + line);
+  return bars;
+}
+
+void StudyInput::declare(Call& call, StudyOptions& options) {
+  options.monitor = &call.monitor();
+  call.option("STRATEGY", "FILE", strategy_file, "A strategy file");
+  call.option("-p,--param", "NAME=VALUES", parameters,
+              "Replace a parameter's values: n=14, n=5..50, 'n=[10, 20]'");
+  call.option("--from", "TIME", options.from, "Trade from this time; indicators warm up on earlier bars");
+  call.option("--to", "TIME", options.to, "Trade up to, but not including, this time");
+  const auto take_periods = [&options](const std::string& text) {
+    options.periods_per_year = parse_number(text);
+    if (options.periods_per_year <= 0) throw Error(fmt::format("expected a positive number, not '{}'", text));
+  };
+  call.option("--periods-per-year", "N", take_periods,
+              "Days a year for Sharpe; by default derived from the dates");
+  data.declare(call);
+}
+
+Strategy StudyInput::load_strategy() const {
+  Strategy strategy = Strategy::load(strategy_file);
+  for (const std::string& parameter : parameters) {
+    const std::size_t equals = parameter.find('=');
+    if (equals == std::string::npos)
+      throw Error(fmt::format("-p takes NAME=VALUES, as in -p length=5..50, not '{}'", parameter));
+    strategy.set(without_margins(parameter.substr(0, equals)),
+                 std::string_view(parameter).substr(equals + 1));
+  }
+  return strategy;
+}
+
+void StudyInput::protect_from(const std::vector<std::string>& outputs) const {
+  std::vector<std::string> taken = data.files;
+  taken.push_back(strategy_file);
+  for (const std::string& output : outputs) {
+    if (output.empty()) continue;
+    if (std::ranges::any_of(
+            taken, [&](const std::string& file) { return !file.empty() && same_place(output, file); })) {
+      throw Error(fmt::format(
+          "{} is named twice, and writing it would replace what it holds. Choose another name.", output));
+    }
+    taken.push_back(output);
+  }
+}
+
+void declare_engine(Call& call, EngineOptions& options) {
+  call.group("Engine");
+  call.choice("--engine", {"auto", "cpu", "gpu", "reference"}, options.engine, "All give the same trades");
+  call.option("--threads", "N", options.threads, "By default every core");
+  call.option("--device", "ID", options.device, "Which GPU, such as cuda:0");
+  call.choice("--precision", {"auto", "fp32", "fp64"}, options.precision, "The GPU's arithmetic");
+  call.option("--simd", "TARGET", options.simd, "Force an instruction set, such as AVX2");
+  call.group("Options");
+}
+
+void declare_metrics(Call& call, std::vector<Metric>& metrics) {
+  const auto take = [&metrics](const std::string& text) {
+    metrics.clear();
+    std::istringstream list(text);
+    for (std::string item; std::getline(list, item, ',');) {
+      const std::string name = without_margins(item);
+      const std::vector<Metric> named = name == "all"       ? all_metrics()
+                                        : name == "default" ? default_metrics()
+                                                            : std::vector{metric_named(name)};
+      metrics.insert(metrics.end(), named.begin(), named.end());
+    }
+  };
+  call.option("--metrics", "A,B", take, "The metrics to compute; 'default' and 'all' stand for several");
+}
+
+void declare_metric(Call& call, std::string names, std::optional<Metric>& metric, std::string help) {
+  const auto take = [&metric](const std::string& text) { metric = metric_named(text); };
+  call.option(std::move(names), "METRIC", take, std::move(help));
+}
+
+}  // namespace hullspeed::cli

@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/console.h"
+#include "cli/inputs.h"
+
+namespace hullspeed::cli {
+namespace {
+
+std::string inspection_as_json(const Inspection& found) {
+  using Json = nlohmann::ordered_json;
+  const auto time = [](std::optional<Time> value) { return value ? Json(format_time(*value)) : Json(); };
+  const auto finding = [](const Finding& value) {
+    return Json{{"count", value.count}, {"examples", value.examples}};
+  };
+  const Json json{{"bars", found.bars},
+                  {"first_time", time(found.first_time)},
+                  {"last_time", time(found.last_time)},
+                  {"first_close", found.first_close},
+                  {"last_close", found.last_close},
+                  {"notes", found.notes},
+                  {"bar_length", found.bar_length > 0 ? Json(format_span(found.bar_length)) : Json()},
+                  {"timezone", found.timezone},
+                  {"columns", found.columns},
+                  {"problems", found.problems},
+                  {"reading", found.reading},
+                  {"gaps", finding(found.gaps)},
+                  {"jumps", finding(found.jumps)},
+                  {"contradictions", finding(found.contradictions)}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string inspection_as_text(const Inspection& found) {
+  std::string text;
+  const auto add = [&](std::string_view heading, const std::vector<std::string>& lines) {
+    for (const std::string& line : lines)
+      text += fmt::format("{:<16}{}\n", &line == lines.data() ? heading : "", line);
+  };
+  const auto add_finding = [&](std::string_view heading, const Finding& finding) {
+    add(heading, {finding.count == 0 ? "none" : grouped(finding.count)});
+    add("", finding.examples);
+  };
+  const auto bar = [](std::optional<Time> time, double close) {
+    return fmt::format("{}close {}", time ? format_time(*time) + ", " : "", close);
+  };
+  add("bars", {grouped(found.bars) + (found.bar_length > 0 ? " of " + format_span(found.bar_length) : "")});
+  add("first", {bar(found.first_time, found.first_close)});
+  add("last", {bar(found.last_time, found.last_close)});
+  if (found.first_time) add("time zone", {found.timezone});
+  add("columns", {fmt::format("{}", fmt::join(found.columns, ", "))});
+  add("unusable", found.problems);
+  add("read as", found.reading);
+  add("notes", found.notes);
+  if (found.first_time) add_finding("gaps", found.gaps);
+  add_finding("jumps", found.jumps);
+  add_finding("contradictions", found.contradictions);
+  return text;
+}
+
+}  // namespace
+
+int inspect_command(Call& call) {
+  DataInput data;
+  bool json = false;
+  data.declare(call);
+  call.flag("--json", json, "Print one JSON object");
+  call.parse();
+
+  const Inspection found = inspect(read_bars(data.files, data.reading));
+  print(json ? inspection_as_json(found) : inspection_as_text(found));
+  return 0;
+}
+
+}  // namespace hullspeed::cli

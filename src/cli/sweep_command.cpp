@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "hullspeed/sweep.h"
+
+namespace hullspeed::cli {
+namespace {
+
+constexpr std::size_t best_rows_shown = 10;
+
+GridSpan parse_shard(const Strategy& strategy, std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash != std::string_view::npos) {
+    constexpr auto most = std::numeric_limits<std::uint64_t>::max();
+    const std::uint64_t index = parse_whole(text.substr(0, slash), most);
+    const std::uint64_t count = parse_whole(text.substr(slash + 1), most);
+    if (index >= 1 && index <= count) return shard_of(strategy, index - 1, count);
+  }
+  throw Error(fmt::format("--shard takes I/N with I from 1 to N, as in 3/8, not '{}'", text));
+}
+
+void show_best(const SweepResult& result, std::size_t count, const Bars& bars, const SweepOptions& options) {
+  const ResultTable best = result.rows.head(count);
+  std::vector<std::string> ranks;
+  for (std::size_t rank = 1; rank <= best.rows(); ++rank) ranks.push_back(std::to_string(rank));
+  print(fmt::format("The best {} of {}, by {}:\n\n{}\n", grouped(best.rows()),
+                    counted(result.combinations, "combination"), name_of(result.ranked_by),
+                    beside_buy_and_hold(best, ranks, buy_and_hold(bars, result.metrics, options))));
+}
+
+void note_speed(const SweepResult& result) {
+  if (result.resumed > 0)
+    note(fmt::format("Took {} from the checkpoint.", counted(result.resumed, "combination")));
+  const std::uint64_t computed = result.combinations - result.resumed;
+  if (computed == 0) return;
+  const std::size_t bars = result.range.end - result.range.begin;
+  const double rate = static_cast<double>(computed) / std::max(result.seconds, 1e-9);
+  note(fmt::format("Swept {} over {} in {:.3f} s on {}: {} backtests a second.",
+                   counted(computed, "combination"), counted(bars, "bar"), result.seconds, result.engine,
+                   rate < 10 ? fmt::format("{:.2g}", rate) : grouped(static_cast<std::uint64_t>(rate))));
+}
+
+}  // namespace
+
+int sweep_command(Call& call) {
+  SweepOptions options;
+  StudyInput input;
+  Output output;
+  std::string checkpoint;
+  std::string shard;
+  input.declare(call, options);
+  declare_metrics(call, options.metrics);
+  declare_metric(call, "--sort", options.sort, "Put the best rows first");
+  call.option("--top", "N", options.top, "Keep only the best N rows");
+  output.declare(call);
+  call.option("--checkpoint", "FILE", checkpoint, "Save finished work there, and resume from it");
+  call.option("--shard", "I/N", shard, "Sweep only part I of N, counting from 1");
+  declare_engine(call, options.engine);
+  call.parse();
+
+  input.protect_from({checkpoint, output.file});
+  const Strategy strategy = input.load_strategy();
+  options.checkpoint = checkpoint;
+  if (!shard.empty()) options.points = parse_shard(strategy, shard);
+  const std::unique_ptr<TableWriter> writer = output.open(call);
+  const Bars bars = input.data.load();
+
+  // Rows in grid order go straight to their file, and the sweep keeps only those that may be shown.
+  const bool streamed = writer && !options.sort && options.top == 0;
+  const std::size_t shown = writer || options.top == 0 ? best_rows_shown : options.top;
+  if (streamed || !writer) options.top = shown;
+  const SweepResult result = [&] {
+    const ProgressBar progress(call.monitor());
+    return sweep(strategy, bars, options, [&](const ResultTable& rows) {
+      if (streamed) writer->append(rows);
+    });
+  }();
+  if (streamed) {
+    writer->finish();
+  } else if (writer) {
+    write_rows(call, *writer, result.rows);
+  }
+
+  if (output.shown()) show_best(result, shown, bars, options);
+  note_basis(bars, result.range, result.metrics, options.periods_per_year);
+  note_speed(result);
+  return 0;
+}
+
+}  // namespace hullspeed::cli

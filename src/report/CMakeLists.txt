@@ -1,0 +1,1 @@
+hullspeed_part(report hullspeed_study csv::csv nlohmann_json::nlohmann_json)
