@@ -51,6 +51,7 @@ int backtest_command(Call& call) {
 
   input.protect_from({output.file, trades_file, equity_file, series_file});
   const Strategy strategy = input.load_strategy();
+  const Bars bars = input.data.load();
   const auto open = [&](const std::string& file) {
     return file.empty() ? nullptr : open_table(file, file == "-" ? output.format : "", call.hooks().arrow);
   };
@@ -60,7 +61,6 @@ int backtest_command(Call& call) {
   // Standard output holds one table, so the summary gives way to another that is sent there.
   const bool output_taken = trades_file == "-" || equity_file == "-" || series_file == "-";
   const auto summary = output_taken && output.file.empty() ? nullptr : output.open(call);
-  const Bars bars = input.data.load();
 
   const Backtest result = backtest(strategy, bars, options);
   if (trades) write_rows(call, *trades, result.trades);

@@ -55,7 +55,11 @@ int sweep_command(Call& call) {
   input.declare(call, options);
   declare_metrics(call, options.metrics);
   declare_metric(call, "--sort", options.sort, "Put the best rows first");
-  call.option("--top", "N", options.top, "Keep only the best N rows");
+  const auto take_top = [&](const std::string& text) {
+    options.top = parse_whole(text, std::numeric_limits<std::size_t>::max());
+    if (options.top == 0) throw Error("expected at least 1");
+  };
+  call.option("--top", "N", take_top, "Keep only the best N rows");
   output.declare(call);
   call.option("--checkpoint", "FILE", checkpoint, "Save finished work there, and resume from it");
   call.option("--shard", "I/N", shard, "Sweep only part I of N, counting from 1");
@@ -66,8 +70,8 @@ int sweep_command(Call& call) {
   const Strategy strategy = input.load_strategy();
   options.checkpoint = checkpoint;
   if (!shard.empty()) options.points = parse_shard(strategy, shard);
-  const std::unique_ptr<TableWriter> writer = output.open(call);
   const Bars bars = input.data.load();
+  const std::unique_ptr<TableWriter> writer = output.open(call);
 
   // Rows in grid order go straight to their file, and the sweep keeps only those that may be shown.
   const bool streamed = writer && !options.sort && options.top == 0;

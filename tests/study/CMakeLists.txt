@@ -1,0 +1,1 @@
+hullspeed_test(study hullspeed_report)
