@@ -24,7 +24,8 @@ struct Setting {
   bool operator==(const Setting&) const = default;
 };
 
-std::vector<Setting> settings_of(const Job& job, GridSpan points, const std::string& engine);
+std::vector<Setting> settings_of(const Job& job, GridSpan points, const std::string& engine,
+                                 const std::string& precision);
 
 /// What differs between the two, for the user; empty if nothing does.
 std::string first_change(const std::vector<Setting>& before, const std::vector<Setting>& now);

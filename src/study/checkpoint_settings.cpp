@@ -39,7 +39,8 @@ std::string with_plain_line_ends(std::string text) {
 
 }  // namespace
 
-std::vector<Setting> settings_of(const Job& job, GridSpan points, const std::string& engine) {
+std::vector<Setting> settings_of(const Job& job, GridSpan points, const std::string& engine,
+                                 const std::string& precision) {
   std::vector<Setting> settings{{"strategy", with_plain_line_ends(job.strategy.text())}};
   for (const Parameter& parameter : job.strategy.parameters()) {
     const std::span<const double> values = parameter.values;
@@ -63,6 +64,7 @@ std::vector<Setting> settings_of(const Job& job, GridSpan points, const std::str
   settings.push_back({"span of grid points", fmt::format("{} to {}", points.begin, points.end)});
   // Engines agree on metrics only to 1e-6, while the number of threads changes nothing.
   settings.push_back({"engine", engine.substr(0, engine.find(' '))});
+  settings.push_back({"precision", precision});
   return settings;
 }
 

@@ -31,7 +31,8 @@ class Batches {
         most_(std::max<std::uint64_t>(options.batch, 1)),
         size_(most_) {
     if (options.checkpoint.empty()) return;
-    checkpoint_.emplace(options.checkpoint, study::settings_of(job, points, engine.describe()));
+    checkpoint_.emplace(options.checkpoint,
+                        study::settings_of(job, points, engine.describe(), options.engine.precision));
     size_ = std::min(most_, first_saved_size);
   }
 

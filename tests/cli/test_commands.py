@@ -10,7 +10,16 @@ import pytest
 
 SWEEP = ("sweep", "cross.strategy", "bars.csv")
 BACKTEST = ("backtest", "cross.strategy", "bars.csv", "-p", "fast=3", "-p", "slow=9")
-METRICS = "pnl_pct trades return_pct max_drawdown_pct sharpe win_rate_pct profit_factor exposure_pct".split()
+METRICS = [
+    "pnl_pct",
+    "trades",
+    "return_pct",
+    "max_drawdown_pct",
+    "sharpe",
+    "win_rate_pct",
+    "profit_factor",
+    "exposure_pct",
+]
 
 
 def at_a_terminal(cli, *arguments):
@@ -113,8 +122,10 @@ def test_the_gate_fails_on_one_shifted_trade(cli):
 
 def test_compare_reads_a_data_frames_file_in_another_order(cli):
     cli(*SWEEP, "-o", "ours.json")
-    lines = [f"{index},{row['trades']}.0,{row['slow']},{row['fast']},{row['pnl_pct']}"
-             for index, row in enumerate(cli.rows(*SWEEP, "--sort", "trades"))]
+    lines = [
+        f"{index},{row['trades']}.0,{row['slow']},{row['fast']},{row['pnl_pct']}"
+        for index, row in enumerate(cli.rows(*SWEEP, "--sort", "trades"))
+    ]
     text = "\r\n".join([",trades,slow,fast,pnl_pct", *lines])
     (cli.folder / "theirs.csv").write_bytes(text.encode("utf-8-sig"))
     assert "12 of 12" in cli("compare", "ours.json", "theirs.csv").stdout

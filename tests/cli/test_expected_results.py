@@ -28,7 +28,9 @@ def test_the_papers_fingerprint(cli):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("case", ["hull_cross.paper-gbm", "hull_cross.FILUSDT", "sma_cross.FILUSDT", "sma_stops.ORCL"])
+@pytest.mark.parametrize(
+    "case", ["hull_cross.paper-gbm", "hull_cross.FILUSDT", "sma_cross.FILUSDT", "sma_stops.ORCL"]
+)
 def test_a_sweep_gives_the_expected_rows(cli, shared, case, engine):
     strategy, data = case.split(".")
     files = sorted((shared / "data").glob(DATA[data]))

@@ -191,7 +191,17 @@ def test_sampling_a_trillion_combinations_builds_no_grid(cli):
     # A child's peak starts from its parent's, so the parent is a fresh, small interpreter.
     measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
     measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [sys.executable, "-c", measure, cli.program, "verify", "vast.strategy", "bars.csv", "--sample", "100"]
+    command = [
+        sys.executable,
+        "-c",
+        measure,
+        cli.program,
+        "verify",
+        "vast.strategy",
+        "bars.csv",
+        "--sample",
+        "100",
+    ]
     text = subprocess.run(command, cwd=cli.folder, capture_output=True, text=True, check=True).stdout
     assert "in 100 combinations" in text and "1,000,000,000,000 grid points" in text
     assert int(text.split()[-1]) * (1 if sys.platform == "darwin" else 1024) < 100e6

@@ -53,6 +53,8 @@ inline std::string written_as(const ResultTable& table, const std::string& name 
   return contents(folder.path / name);
 }
 
-inline auto refuses(const std::string& words) { return testing::ThrowsMessage<Error>(testing::HasSubstr(words)); }
+inline auto refuses(const std::string& words) {
+  return testing::ThrowsMessage<Error>(testing::HasSubstr(words));
+}
 
 }  // namespace hullspeed::test

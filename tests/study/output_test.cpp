@@ -1,5 +1,5 @@
-#include <cmath>
 #include <bit>
+#include <cmath>
 #include <random>
 
 #include "study/fixtures.h"
@@ -48,7 +48,8 @@ TEST(Output, EveryDoubleReadsBackAsItself) {
 TEST(Output, TextIsNeverAFormula) {
   ResultTable table;
   table.add_texts("=name", {"=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "a=1", "a;=1", ""});
-  EXPECT_EQ(written_as(table), "'=name\n'=1+1\n'+A1\n'-A1\n'@SUM(A1)\n' =1\n\"'\t=1\"\na=1\n\"a;=1\"\n\"\"\n");
+  EXPECT_EQ(written_as(table),
+            "'=name\n'=1+1\n'+A1\n'-A1\n'@SUM(A1)\n' =1\n\"'\t=1\"\na=1\n\"a;=1\"\n\"\"\n");
 }
 
 TEST(Output, ATerminalGetsExactParametersAndRoundedMetrics) {

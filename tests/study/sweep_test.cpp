@@ -44,11 +44,13 @@ TEST(Sweep, TheSinkSeesEveryRowWhileOnlyTheBestAreKept) {
   options.top = 3;
   options.batch = 10;
   ResultTable seen;
-  const SweepResult result = sweep(crossing(), bars, options, [&](const ResultTable& rows) { seen.append(rows); });
+  const SweepResult result =
+      sweep(crossing(), bars, options, [&](const ResultTable& rows) { seen.append(rows); });
   ASSERT_EQ(seen.rows(), 68);
   std::vector<double> drawdowns = seen.find("max_drawdown_pct")->numbers;
   std::ranges::sort(drawdowns);
-  EXPECT_THAT(result.rows.find("max_drawdown_pct")->numbers, ElementsAre(drawdowns[0], drawdowns[1], drawdowns[2]));
+  EXPECT_THAT(result.rows.find("max_drawdown_pct")->numbers,
+              ElementsAre(drawdowns[0], drawdowns[1], drawdowns[2]));
 }
 
 TEST(Ranking, EqualsAStableSortHoweverTheRowsArrive) {
@@ -78,7 +80,8 @@ TEST(Ranking, EqualsAStableSortHoweverTheRowsArrive) {
 }
 
 TEST(Sweep, ACombinationWithNoTradesRanksBelowALosingOne) {
-  const Strategy strategy = Strategy::parse("param on = [0, 1]\nlong = close * on > 0 and hour < 9\nfee = 5%");
+  const Strategy strategy =
+      Strategy::parse("param on = [0, 1]\nlong = close * on > 0 and hour < 9\nfee = 5%");
   SweepOptions options;
   options.sort = Metric::sharpe;
   const ResultTable rows = sweep(strategy, hourly_bars(), options).rows;
@@ -116,8 +119,10 @@ TEST(Sweep, ProgressEndsAtItsTotalAndCancellingStopsIt) {
 
 TEST(Sweep, RefusesAGridWithNothingInItAndAColumnNamedTwice) {
   const Bars bars = hourly_bars();
-  EXPECT_THAT([&] { sweep(Strategy::parse("param n = 1..9\nrequire n > 9\nlong = close > n"), bars); }, refuses("every combination"));
-  EXPECT_THAT([&] { sweep(Strategy::parse("param trades = 1..9\nlong = close > trades"), bars); }, refuses("Rename"));
+  EXPECT_THAT([&] { sweep(Strategy::parse("param n = 1..9\nrequire n > 9\nlong = close > n"), bars); },
+              refuses("every combination"));
+  EXPECT_THAT([&] { sweep(Strategy::parse("param trades = 1..9\nlong = close > trades"), bars); },
+              refuses("Rename"));
 }
 
 TEST(Backtest, IndicatorsAreWarmAtTheStartOfTheRange) {
@@ -125,8 +130,10 @@ TEST(Backtest, IndicatorsAreWarmAtTheStartOfTheRange) {
   BacktestOptions options;
   options.from = "3";
   options.to = "6";
-  const Backtest result = backtest(Strategy::parse("bar = sma(close, 3)\nlong = close > bar\nfill = close"), bars, options);
-  EXPECT_EQ(written_as(result.trades), "entry_bar,exit_bar,side,entry_price,exit_price,pnl_pct,reason\n3,5,long,4,3,-25,signal\n");
+  const Backtest result =
+      backtest(Strategy::parse("bar = sma(close, 3)\nlong = close > bar\nfill = close"), bars, options);
+  EXPECT_EQ(written_as(result.trades),
+            "entry_bar,exit_bar,side,entry_price,exit_price,pnl_pct,reason\n3,5,long,4,3,-25,signal\n");
   EXPECT_EQ(written_as(result.equity), "bar,close,equity,drawdown_pct\n3,4,1,0\n4,6,1.5,0\n5,3,0.75,50\n");
   EXPECT_EQ(result.series["bar"][0], 3);
   EXPECT_THAT(result.series.find("data.bar")->numbers, ElementsAre(3, 4, 5));

@@ -60,7 +60,8 @@ TEST(Verify, NamesTheFirstCombinationAndBarOfAShiftedTrade) {
   ASSERT_FALSE(result.passed());
   EXPECT_THAT(result.difference->combination, testing::ElementsAre(5, 6));
   EXPECT_EQ(result.difference->bar, right_exit);
-  EXPECT_THAT(result.difference->message, testing::StartsWith("fast=5, slow=6: the trades differ at bar " + std::to_string(*right_exit)));
+  EXPECT_THAT(result.difference->message,
+              testing::StartsWith("fast=5, slow=6: the trades differ at bar " + std::to_string(*right_exit)));
 }
 
 TEST(Verify, NoticesEveryPartOfATrade) {
@@ -82,9 +83,11 @@ TEST(Verify, NoticesAMetricThatIsWrongOnlyWhenNoTradesAreKept) {
     options.metrics = {Metric::pnl_pct};
     options.all = all;
     const auto off_by = [&](double error) {
-      return verify_with([&](const Job& job, Outcome& outcome, std::size_t index) {
-        if (!job.keep_trades) outcome.scores(index).back() += error;
-      }, options);
+      return verify_with(
+          [&](const Job& job, Outcome& outcome, std::size_t index) {
+            if (!job.keep_trades) outcome.scores(index).back() += error;
+          },
+          options);
     };
     EXPECT_TRUE(off_by(1e-7).passed());
     EXPECT_FALSE(off_by(NAN).passed());
@@ -94,7 +97,8 @@ TEST(Verify, NoticesAMetricThatIsWrongOnlyWhenNoTradesAreKept) {
 
 TEST(Verify, SamplesAVastGridInRunsAndScattered) {
   const Strategy vast = Strategy::parse(
-      "param a = 1..1000\nparam b = 1..1000\nparam c = 1..1000\nparam d = 1..1000\nrequire a < b\nlong = close > a");
+      "param a = 1..1000\nparam b = 1..1000\nparam c = 1..1000\nparam d = 1..1000\nrequire a < b\nlong = "
+      "close > a");
   const Combinations sample = study::sample_of(vast, 100, 1).combinations;
   ASSERT_EQ(sample.count, 100);
   int neighbours = 0;
