@@ -1,0 +1,42 @@
+// One date or time as text. The date library's own parser needs the format and takes a microsecond a cell, so
+// it serves only patterns that the user gives.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "hullspeed/bars.h"
+
+namespace hullspeed::data {
+
+enum class DateOrder : std::uint8_t { ymd, dmy, mdy };
+
+struct Stamp {
+  Time time = 0;
+  bool local = true;           ///< No offset was given, so `time` is a clock time.
+  bool order_matters = false;  ///< The text itself does not show which part is the day.
+  bool has_clock = false;
+};
+
+/// A date in digits or with a month's name, then optionally a clock time and an offset.
+std::optional<Stamp> read_stamp(std::string_view text, DateOrder order);
+
+/// The same by a strptime pattern, which must match the whole text.
+std::optional<Stamp> read_stamp(std::string_view text, const std::string& pattern);
+
+/// `Z`, `UTC`, `+02:00`, `GMT-0500` and the like, in nanoseconds ahead of UTC.
+std::optional<std::int64_t> read_offset(std::string_view text);
+
+/// A number of `unit` nanoseconds since 1970.
+std::optional<Time> read_epoch(std::string_view text, std::int64_t unit);
+
+/// The unit in which that number is a time from 1973 to 2199, or else 0.
+std::int64_t epoch_unit(double number);
+
+/// Whether the text is a date in some order, and whether it is a clock time with no date.
+bool is_date(std::string_view text);
+bool is_clock(std::string_view text);
+
+}  // namespace hullspeed::data

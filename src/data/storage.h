@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace hullspeed::data {
+
+/// Hands `values` over to `storage`, which also keeps what it held, and returns a view of them.
+template <class T>
+std::span<const T> keep(std::shared_ptr<const void>& storage, std::vector<T> values) {
+  using Both = std::pair<std::shared_ptr<const void>, std::vector<T>>;
+  const auto both = std::make_shared<const Both>(std::move(storage), std::move(values));
+  storage = both;
+  return both->second;
+}
+
+}  // namespace hullspeed::data

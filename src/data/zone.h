@@ -1,0 +1,68 @@
+// Time zones. A "clock time" is what a wall clock shows, counted like a Time from 1970-01-01 00:00.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "hullspeed/bars.h"
+
+namespace date {
+class time_zone;
+}
+
+namespace hullspeed::data {
+
+inline constexpr std::int64_t one_second = 1'000'000'000;
+inline constexpr std::int64_t one_minute = 60 * one_second;
+inline constexpr std::int64_t one_hour = 60 * one_minute;
+inline constexpr std::int64_t one_day = 24 * one_hour;
+inline constexpr std::int64_t one_week = 7 * one_day;
+
+// With times in these years, adding or taking away the longest span cannot overflow.
+inline constexpr int first_year = 1750;
+inline constexpr int last_year = 2199;
+inline constexpr Time earliest_time = -80'354 * one_day;
+inline constexpr Time latest_time = 84'007 * one_day;
+inline constexpr std::int64_t longest_span = 20'000 * one_day;
+
+/// The stand-in for a missing time, as in NumPy.
+inline constexpr Time no_time = std::numeric_limits<Time>::min();
+
+inline std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+inline std::int64_t floor_to(std::int64_t a, std::int64_t step) { return floor_divide(a, step) * step; }
+
+/// Remembers the last stretch that it looked up, so a walk through time costs one comparison a step.
+class Zone {
+ public:
+  /// `UTC`, a name such as `America/New_York`, or an offset such as `+02:00`. Throws Error.
+  explicit Zone(const std::string& name);
+
+  /// Times from `begin` up to `end`, during which clocks are `offset` ahead of UTC.
+  struct Stretch {
+    Time begin = std::numeric_limits<Time>::min();
+    Time end = std::numeric_limits<Time>::max();
+    std::int64_t offset = 0;
+  };
+  Stretch stretch(Time time) {
+    if (time < current_.begin || time >= current_.end) look_up(time);
+    return current_;
+  }
+  Time clock(Time time) { return time + stretch(time).offset; }
+
+  /// When clocks show `clock`: twice if they were put back. If they skipped it, the moment that they did.
+  struct Moments {
+    Time first = 0, last = 0;
+    bool skipped = false;
+  };
+  Moments moments(Time clock);
+
+ private:
+  void look_up(Time time);
+
+  const date::time_zone* rules_ = nullptr;  ///< Null for a fixed offset.
+  Stretch current_;
+};
+
+}  // namespace hullspeed::data
