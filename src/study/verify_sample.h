@@ -12,7 +12,7 @@ struct Sample {
 };
 
 /// About `size` allowed combinations. Half are neighbours in a few runs, which share series as they do in a
-/// sweep; the rest are scattered. The grid's two ends, with its shortest and longest windows, are among them.
+/// sweep; the rest are scattered. The grid's ends, with the shortest and longest windows, are among them.
 Sample sample_of(const Strategy& strategy, std::uint64_t size, std::uint64_t seed);
 
 }  // namespace hullspeed::study

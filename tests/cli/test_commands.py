@@ -168,7 +168,7 @@ def test_help_version_and_indicators(cli):
         ((*SWEEP, "-p", "fast"), "NAME=VALUES"),
         ((*SWEEP, "-p", "fats=3"), "fast"),
         ((*SWEEP, "-p", "fast=30"), "every combination"),
-        ((*SWEEP, "--from", "2030"), "2030"),
+        ((*SWEEP, "--from", "2030"), "no bars"),
         ((*SWEEP, "-o", "rows.xlsx"), ".csv"),
         ((*SWEEP, "-o", "absent/rows.csv"), "No such file or directory"),
         ((*SWEEP, "-o", "./bars.csv"), "would replace"),

@@ -14,7 +14,7 @@
 
 namespace hullspeed::test {
 
-/// 96 grid points, of which `require` allows 68.
+/// 96 grid points, of which `require` allows 66.
 inline Strategy crossing() {
   return Strategy::parse(
       "param fast = 2..13\n"

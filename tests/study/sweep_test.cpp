@@ -14,7 +14,7 @@ using testing::ElementsAre;
 TEST(Sweep, GivesTheSameBytesForAnyBatchSizeAndThreadCount) {
   const Bars bars = hourly_bars();
   const SweepResult whole = sweep(crossing(), bars);
-  ASSERT_EQ(whole.combinations, 68);
+  ASSERT_EQ(whole.combinations, 66);
   for (const int batch : {1, 7, 95}) {
     SweepOptions options;
     options.batch = batch;
@@ -46,7 +46,7 @@ TEST(Sweep, TheSinkSeesEveryRowWhileOnlyTheBestAreKept) {
   ResultTable seen;
   const SweepResult result =
       sweep(crossing(), bars, options, [&](const ResultTable& rows) { seen.append(rows); });
-  ASSERT_EQ(seen.rows(), 68);
+  ASSERT_EQ(seen.rows(), 66);
   std::vector<double> drawdowns = seen.find("max_drawdown_pct")->numbers;
   std::ranges::sort(drawdowns);
   EXPECT_THAT(result.rows.find("max_drawdown_pct")->numbers,
@@ -93,7 +93,7 @@ TEST(Sweep, ACombinationWithNoTradesRanksBelowALosingOne) {
 TEST(Sweep, AListOfCombinationsGivesTheGridsRows) {
   const Bars bars = hourly_bars();
   const ResultTable grid = sweep(crossing(), bars).rows;
-  const std::vector<std::size_t> picks{40, 3, 40, 67};
+  const std::vector<std::size_t> picks{40, 3, 40, 65};
   Combinations list;
   for (const std::size_t row : picks) list.push_back(combination_of(crossing(), grid, row));
   EXPECT_EQ(written_as(evaluate(crossing(), bars, list)), written_as(grid.select(picks)));

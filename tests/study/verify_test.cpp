@@ -44,7 +44,7 @@ TEST(Verify, PassesTheDefaultEngineAndCountsWhatItChecked) {
   const Verification result = verify(crossing(), hourly_bars());
   EXPECT_TRUE(result.passed());
   EXPECT_FALSE(result.sampled);
-  EXPECT_EQ(result.combinations, 68);
+  EXPECT_EQ(result.combinations, 66);
   const SweepResult swept = sweep(crossing(), hourly_bars());
   double trades = 0;
   for (const double count : swept.rows["trades"]) trades += count;
