@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(hullspeed VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HULLSPEED_TESTS "Build the tests and benchmarks" OFF)
+option(HULLSPEED_PYTHON "Build the Python package" OFF)
 option(HULLSPEED_WERROR "Treat compiler warnings as errors" OFF)
 set(HULLSPEED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -38,6 +39,7 @@ function(hullspeed_part name)
                                                       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_link_libraries(hullspeed_${name} PUBLIC ${ARGN})
   set_target_properties(hullspeed_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  set_property(GLOBAL APPEND PROPERTY HULLSPEED_PARTS hullspeed_${name})
 endfunction()
 
 # Each part may include only those before it.
@@ -47,6 +49,10 @@ foreach(part base data lang plan engine engine/reference engine/cpu engine/gpu e
   endif()
 endforeach()
 
+include(cmake/install.cmake)
+if(HULLSPEED_PYTHON)
+  add_subdirectory(python)
+endif()
 if(HULLSPEED_TESTS)
   enable_testing()
   add_subdirectory(tests)

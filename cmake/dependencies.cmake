@@ -29,6 +29,7 @@ function(hullspeed_library name)
   endforeach()
   FetchContent_Declare(${name} ${arg_FROM})
   FetchContent_MakeAvailable(${name})
+  set(HULLSPEED_FETCHED ${HULLSPEED_FETCHED} ${name} PARENT_SCOPE)
   FetchContent_GetProperties(${name} SOURCE_DIR source)
   set_property(DIRECTORY ${source} PROPERTY EXCLUDE_FROM_ALL TRUE) # Its tools and install rules are not ours.
   if(NOT TARGET ${arg_TARGET})

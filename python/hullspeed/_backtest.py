@@ -1,0 +1,57 @@
+"""One combination in full."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Unpack
+
+from . import _core
+from ._bars import Data
+from ._study import Options, Params, Strategy, Study
+from ._table import FilePath, Table
+
+
+@dataclass(frozen=True, repr=False)
+class Backtest:
+    """All about one combination. Bars count from the start of the data."""
+
+    summary: dict[str, Any]
+    """The parameters and metrics, as in a row of a sweep."""
+    trades: Table
+    """The closed trades, with their bars, times, prices, net returns and reasons for leaving."""
+    equity: Table
+    """The equity and drawdown at each close."""
+    series: Table
+    """Every named series and rule."""
+    open_trade: dict[str, Any] | None
+    """The position held at the end, valued at the last close."""
+    _study: Study = field(compare=False)
+
+    def report(self, file: FilePath) -> None:
+        """Writes a self-contained HTML page with the equity, the drawdown and the trades on the price."""
+        params = {name: self.summary[name] for name in self._study.strategy.parameters}
+        page = self._study.page(file, "backtest", {"params": params})
+        with self._study.run() as study:
+            page.write_backtest(*study, self._study.metrics, list(params.values()))
+
+    def __repr__(self) -> str:
+        return f"{Table.of_row(self.summary)._text()}\n\nTrades: {self.trades!r}"
+
+    def _repr_html_(self) -> str:
+        return Table.of_row(self.summary)._html("Backtest") + self.trades._repr_html_()
+
+
+def backtest_of(study: Study, combination: list[float] | None) -> Backtest:
+    with study.run() as arguments:
+        found = _core.backtest(*arguments, study.metrics, combination)
+    summary, trades, equity, series = (
+        Table(found[name]) for name in ("summary", "trades", "equity", "series")
+    )
+    return Backtest(summary[0], trades, equity, series, found["open_trade"], study)
+
+
+def backtest(
+    strategy: Strategy, data: Data, params: Params | None = None, **options: Unpack[Options]
+) -> Backtest:
+    """Runs one combination and gives its trades, equity and series. Each parameter needs a single value."""
+    return backtest_of(Study.of(strategy, data, params, options), None)

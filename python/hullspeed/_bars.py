@@ -1,0 +1,172 @@
+"""Price bars: loaded, made up and inspected."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, Unpack
+
+import numpy as np
+
+from . import _core, _frames
+from ._table import Column, Table
+
+Data = Any
+"""A path or a list of paths; Bars; a pandas, Polars or Arrow table; a dict of arrays; or an array of closes."""
+
+
+class Note(UserWarning):
+    """Something to know that does not stop the work, such as that rows were sorted or dropped."""
+
+
+def warn(text: str) -> None:
+    """Issues a Note that points at the first caller outside this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, Note, stacklevel=level)
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to read prices. Each is the command line's option of the same name."""
+
+    timezone: str
+    date_format: str
+    decimal: Literal[".", ","]
+    columns: str
+    duplicates: Literal["first", "last", "error"]
+
+
+class Bars(Table):
+    """One checked price series, oldest bar first, from `load` or `synth`. Its columns are read-only.
+
+    Every study takes Bars as they are, so load once when running many studies on the same data.
+    """
+
+    def __init__(self, core: _core.Bars, name: str) -> None:
+        self._core = core
+        self._name = name
+        times = {"time": core.times.view("M8[ns]")} if len(core.times) else {}
+        usable = {name: cells for name, cells in core.columns.items() if not isinstance(cells, str)}
+        super().__init__(usable | times if "time" in usable else times | usable)
+
+    @property
+    def timezone(self) -> str:
+        """Where days, hours and timeframes begin."""
+        return self._core.timezone
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (list(self._core.columns.items()), self._core.times, self.timezone, self._name)
+
+
+def _restore(columns: list[tuple[str, Column | str]], times: Column, timezone: str, name: str) -> Bars:
+    return Bars(_core.restore_bars(_core.Prices(columns, times, False, []), timezone), name)
+
+
+def paths_in(data: Data) -> list[str]:
+    """The paths, if that is what the data is; otherwise none."""
+    items = data if isinstance(data, list | tuple) else [data]
+    return [os.fspath(item) for item in items] if all(isinstance(i, str | os.PathLike) for i in items) else []
+
+
+def _read(data: Data, options: ReadOptions) -> Bars:
+    if unknown := options.keys() - ReadOptions.__optional_keys__:
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    if isinstance(data, Bars):
+        if not options or options == {"timezone": data.timezone}:
+            return data
+        raise _core.Error(f"These bars are already loaded. Give {min(options)}= to load() instead.")
+    reading = _core.ReadOptions(
+        options.get("date_format", ""),
+        options.get("decimal", ""),
+        options.get("columns", ""),
+        options.get("timezone", "UTC"),
+        options.get("duplicates", ""),
+    )
+    if paths := paths_in(data):
+        return Bars(_core.read_bars(paths, reading), ", ".join(paths))
+    return Bars(
+        _core.make_bars(_frames.prices_of(data, options.get("columns", "")), reading),
+        f"a {type(data).__name__}",
+    )
+
+
+def load(data: Data, **options: Unpack[ReadOptions]) -> Bars:
+    """Reads and checks prices. Several files are joined into one series, in time order.
+
+    Column names may be in any letter case, and the time may be a pandas index. Contiguous float64 columns are
+    shared, not copied, so leave them unchanged while the bars or their results are in use. Whatever had to be
+    sorted, skipped or dropped is reported as a `Note` warning.
+    """
+    bars = _read(data, options)
+    if bars is not data:
+        for note in bars._core.notes:
+            warn(note)
+    return bars
+
+
+def synth(
+    bars: int = 150_000,
+    *,
+    seed: int = 1,
+    price: float = 30_000,
+    volatility: float = 0.001,
+    tick: float = 0,
+    interval: str = "1m",
+    start: str = "2024-01-01",
+) -> Bars:
+    """A random walk with open, high, low, close and volume. The same arguments give the same bits anywhere.
+
+    `price` is where it starts, `volatility` is the deviation of one bar's return, and prices are multiples of
+    `tick` unless that is 0.
+    """
+    core = _core.synth(whole("bars", bars), whole("seed", seed), price, volatility, tick, interval, start)
+    return Bars(core, f"{bars:,} synthetic bars, seed {seed}")
+
+
+def whole(name: str, value: int) -> int:
+    """The value, or an Error that names it if it is no count."""
+    if not isinstance(value, int | np.integer) or not 0 <= value < 2**64:
+        raise _core.Error(f"{name} must be a whole number from 0 up, not {value!r}.")
+    return int(value)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Bars that deserve a look, all of one kind, with the worst few described."""
+
+    count: int
+    examples: list[str]
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What was understood of some prices, and what looks wrong with them. Times are in UTC."""
+
+    bars: int
+    first_time: np.datetime64 | None
+    last_time: np.datetime64 | None
+    first_close: float
+    last_close: float
+    bar_length: np.timedelta64 | None
+    timezone: str
+    columns: list[str]
+    problems: list[str]
+    reading: list[str]
+    notes: list[str]
+    gaps: Finding
+    jumps: Finding
+    contradictions: Finding
+
+
+def inspect(data: Data, **options: Unpack[ReadOptions]) -> Inspection:
+    """Shows how prices are read: their span and columns, gaps, split-sized jumps and contradictory bars."""
+    found = _read(data, options)._core.inspect()
+    for name in ("first_time", "last_time"):
+        found[name] = None if found[name] is None else np.datetime64(found[name], "ns")
+    for name in ("gaps", "jumps", "contradictions"):
+        found[name] = Finding(**found[name])
+    found["bar_length"] = np.timedelta64(found["bar_length"], "ns") if found["bar_length"] else None
+    return Inspection(**found)

@@ -1,0 +1,86 @@
+"""Holding results to the reference: an engine trade by trade, or any two tables of results row by row."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from . import _core, _frames
+from ._bars import Data, whole
+from ._study import Options, Params, Strategy, Study
+from ._table import Column
+
+
+@dataclass(frozen=True)
+class Verification:
+    """An engine against the reference. It is true if the engine passed."""
+
+    passed: bool
+    difference: str | None
+    """Names the first differing combination and bar."""
+    combinations: int
+    trades: int
+    sampled: bool
+    compared_bars: int
+    doubtful_bars: int
+    """How many of the compared bars the fast path left to the reference's arithmetic."""
+    engine: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def verify(
+    strategy: Strategy,
+    data: Data,
+    params: Params | None = None,
+    *,
+    all: bool = False,
+    sample: int | None = None,
+    seed: int = 1,
+    **options: Unpack[Options],
+) -> Verification:
+    """Checks that an engine gives the reference engine's trades, and its metrics to 1e-6.
+
+    Of a large grid it checks about `sample` combinations, unless `all` is true.
+    """
+    study = Study.of(strategy, data, params, options)
+    sample = None if sample is None else whole("sample", sample)
+    with study.run() as arguments:
+        return Verification(**_core.verify(*arguments, study.metrics, bool(all), sample, whole("seed", seed)))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two tables of results, side by side. It is true if they agree to the standard asked for."""
+
+    passed: bool
+    combinations: int
+    differing: int
+    """Combinations outside the gate."""
+    failing: int
+    """Combinations outside the standard asked for, or in one table only."""
+    max_pnl_difference: float
+    max_trade_difference: int
+    total_trade_difference: int
+    total_trades: int
+    first_failure: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def compare(expected: Any, actual: Any, *, fp32: bool = False) -> Comparison:
+    """Compares `pnl_pct` and `trades`, pairing rows by their parameters.
+
+    Each side is a file of results, a `Result`, any library's table or a dict of arrays. The gate asks for equal
+    trade counts and PnL within 1e-6 points; with `fp32`, trade counts within 1% and PnL within 5 points pass.
+    """
+    return Comparison(**_core.compare(_columns(expected), _columns(actual), bool(fp32)))
+
+
+def _columns(results: Any) -> dict[str, Column]:
+    return (
+        _core.read_table(results) if isinstance(results, str | os.PathLike) else _frames.results_of(results)
+    )

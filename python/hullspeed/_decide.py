@@ -1,0 +1,150 @@
+"""Studies of whether parameters hold up: later in time, and on other symbols."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Unpack
+
+from . import _core
+from ._bars import Data, load, paths_in, warn, whole
+from ._study import (
+    Options,
+    Params,
+    Pick,
+    Strategy,
+    Study,
+    choice_rule,
+    metrics_of,
+    parse,
+    reading_of,
+    running,
+)
+from ._table import FilePath, Table
+
+if TYPE_CHECKING:
+    from ._study import AnyExecutor
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class WalkForward:
+    """The folds of a walk-forward study, and their test spans joined as one account."""
+
+    folds: Table
+    """Each fold's spans, its chosen parameters, and their scores in training and in the test."""
+    summary: dict[str, Any]
+    """The metrics of the joined test spans."""
+    trades: Table
+    equity: Table
+    verdict: str
+    _study: Study
+    _arguments: Mapping[str, Any]
+    _walk: _core.Walk
+
+    def report(self, file: FilePath) -> None:
+        """Writes a self-contained HTML page with the folds and the joined equity."""
+        page = self._study.page(file, "walkforward", self._arguments)
+        with self._study.run() as study:
+            page.write_walkforward(*study, self._study.metrics, self._walk)
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.folds._text()}\n\nOut of sample:\n{Table.of_row(self.summary)._text()}\n\n{self.verdict}"
+        )
+
+    def _repr_html_(self) -> str:
+        summary = Table.of_row(self.summary)._html("Out of sample")
+        return f"{self.folds._html('Folds')}{summary}<pre>{html.escape(self.verdict)}</pre>"
+
+
+def walkforward(
+    strategy: Strategy,
+    data: Data,
+    params: Params | None = None,
+    *,
+    train: int | str,
+    test: int | str,
+    anchored: bool = False,
+    sort: str = "sharpe",
+    min_trades: int = 0,
+    pick: Pick = "best",
+    executor: AnyExecutor | None = None,
+    **options: Unpack[Options],
+) -> WalkForward:
+    """Chooses parameters on each training span, trades them over the test span that follows, and moves on.
+
+    `train` and `test` are numbers of bars, or times such as "90d". With `anchored`, every training span begins
+    at the first bar. `sort`, `min_trades` and `pick` say how to choose, as for `Result.best`.
+    """
+    study = Study.of(strategy, data, params, options)
+    rule = choice_rule(sort, min_trades, pick)
+    with study.run(executor) as arguments:
+        found = _core.walkforward(*arguments, study.metrics, rule, str(train), str(test), bool(anchored))
+    for note in found["notes"]:
+        warn(note)
+    folds, summary, trades, equity = (Table(found[name]) for name in ("folds", "summary", "trades", "equity"))
+    call = {
+        "train": train,
+        "test": test,
+        "anchored": anchored,
+        "sort": sort,
+        "min_trades": min_trades,
+        "pick": pick,
+    }
+    return WalkForward(
+        folds, summary[0], trades, equity, found["verdict"].rstrip(), study, call, found["walk"]
+    )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class EachResult:
+    """One grid over several symbols."""
+
+    rows: Table
+    """A row for each symbol and combination."""
+    ranking: Table
+    """A row for each combination, best first, with its mean, worst and best score across the symbols."""
+    choice: dict[str, float] | None
+    """The chosen parameters, as `params=` takes them, unless no combination has a score."""
+
+    def __repr__(self) -> str:
+        return repr(self.ranking)
+
+    def _repr_html_(self) -> str:
+        return self.ranking._repr_html_()
+
+
+def sweep_each(
+    strategy: Strategy,
+    data: Mapping[str, Data] | list[FilePath],
+    params: Params | None = None,
+    *,
+    sort: str | None = None,
+    top: int | None = None,
+    min_trades: int = 0,
+    pick: Pick = "best",
+    **options: Unpack[Options],
+) -> EachResult:
+    """Sweeps each symbol by itself, and ranks the combinations across them all by `sort`, or else Sharpe.
+
+    `data` is a list of files, each named for its symbol, or a dict from symbols to anything that `load` takes.
+    One symbol is loaded at a time. `sort` and `top` apply to the rows of each as in `sweep`.
+    """
+    if isinstance(data, Mapping):
+        names, sources = [str(name) for name in data], list(data.values())
+    elif paths := paths_in(data):
+        names, sources = _core.symbol_names(paths), list(paths)
+    else:
+        raise TypeError("sweep_each takes a list of files, or a dict from symbols to their prices.")
+
+    def bars_of(number: int) -> _core.Bars:
+        return load(sources[number], **reading_of(options))._core
+
+    parsed, top, min_trades = parse(strategy, params), whole("top", top or 0), whole("min_trades", min_trades)
+    with running(options) as run:
+        found = _core.sweep_each(
+            parsed, names, bars_of, run, metrics_of(options), sort, top, min_trades, pick
+        )
+    choice = None if found["choice"] is None else dict(zip(parsed.parameters, found["choice"], strict=True))
+    return EachResult(Table(found["rows"]), Table(found["ranking"]), choice)

@@ -1,0 +1,146 @@
+"""The rows of a sweep, and the ways from them to a decision."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+
+from . import _core
+from ._backtest import Backtest, backtest_of
+from ._bars import warn, whole
+from ._study import Pick, Study, choice_rule
+from ._table import ROWS_SHOWN, Column, FilePath, Table
+
+
+class Row(dict[str, Any]):
+    """One combination's parameters and metrics."""
+
+    _study: Study
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The parameters alone, as `params=` takes them."""
+        return {name: self[name] for name in self._study.strategy.parameters}
+
+    def backtest(self) -> Backtest:
+        """This combination's trades, equity and series, on the same bars with the same options."""
+        return backtest_of(self._study, list(self.params.values()))
+
+
+@dataclass(frozen=True)
+class Overfitting:
+    """Is the winner more than luck? Printed, it answers in plain words. Probabilities run from 0 to 1."""
+
+    verdict: str
+    trials: int
+    sampled: int
+    sharpe: float
+    probabilistic_sharpe: float
+    lucky_sharpe: float
+    deflated_sharpe: float
+    overfitting_probability: float
+    loss_probability: float
+    return_pct: float
+    delayed_sharpe: float
+    delayed_return_pct: float
+
+    def __repr__(self) -> str:
+        return self.verdict.rstrip()
+
+
+@dataclass(repr=False, eq=False)
+class Result(Table):
+    """A row for each combination: its parameters, then its metrics. `result[3]` is a `Row`."""
+
+    _columns: dict[str, Column]
+    _study: Study
+    _call: tuple[str, Mapping[str, Any]]  # The function that made it, and its own arguments.
+    ranked_by: str
+    """The metric that ranks the rows when none is named."""
+    combinations: int
+    """How many were run, whether or not their rows were kept."""
+    engine: str = ""
+    resumed: int = 0
+    """How many of them came from the checkpoint."""
+    _tried: Column | None = None  # What was run, unless that is the grid.
+
+    @overload
+    def __getitem__(self, key: str) -> Column: ...
+    @overload
+    def __getitem__(self, key: int) -> Row: ...
+    def __getitem__(self, key: str | int) -> Column | Row:
+        if isinstance(key, str):
+            return super().__getitem__(key)
+        row = Row(self._row(key))
+        row._study = self._study
+        return row
+
+    def __iter__(self) -> Iterator[Row]:
+        return (self[row] for row in range(len(self)))
+
+    def best(self, metric: str | None = None, *, min_trades: int | None = None, pick: Pick = "best") -> Row:
+        """The best row: the highest score, or the smallest drawdown. Ties go to the earlier row.
+
+        `pick="plateau"` takes the peak of the score averaged over neighbouring grid points. A choice on the edge
+        of the grid gives a `Note` warning, and it is an Error if no row has a score and enough trades.
+        """
+        row, warning = self._choose(self._rule(metric, min_trades, pick))
+        if warning and self._call[0] != "evaluate":
+            warn(warning)
+        return row
+
+    def top(self, count: int = 10, metric: str | None = None) -> Table:
+        """The best rows, best first."""
+        return Table(self._select(self._ranking(whole("count", count), metric or self.ranked_by)))
+
+    def buy_and_hold(self) -> dict[str, Any]:
+        """The same metrics for buying at the first close and holding, without costs."""
+        with self._study.run() as (_, bars, run):
+            metrics = self.columns[len(self._study.strategy.parameters) :]
+            return Table(_core.buy_and_hold(bars, run, metrics))[0]
+
+    def overfit(
+        self, metric: str | None = None, *, min_trades: int | None = None, pick: Pick = "best", seed: int = 1
+    ) -> Overfitting:
+        """Asks whether the row that `best` gives for the same arguments is more than luck."""
+        rule = self._rule(metric, min_trades, pick)
+        winner = list(self._choose(rule)[0].params.values())
+        with self._study.run() as study:
+            return Overfitting(**_core.overfit(*study, winner, self._tried, rule, whole("seed", seed)))
+
+    def report(
+        self, file: FilePath, metric: str | None = None, *, min_trades: int | None = None, pick: Pick = "best"
+    ) -> None:
+        """Writes a self-contained HTML page: a heat map of these rows, the winner, and the overfitting verdict."""
+        rule = self._rule(metric, min_trades, pick)
+        then = f".report(file, {metric!r}, min_trades={min_trades!r}, pick={pick!r})"
+        page = self._study.page(file, *self._call, then)
+        with self._study.run() as study:
+            page.write_sweep(*study, self._study.metrics, self._columns, self._tried, rule)
+
+    def _rule(self, metric: str | None, min_trades: int | None, pick: Pick) -> _core.ChoiceRule:
+        arguments = self._call[1]
+        if pick == "plateau" and (self._tried is not None or arguments["top"] or arguments["shard"]):
+            raise _core.Error("A plateau needs every row of the grid. Sweep it without top= or shard=.")
+        min_trades = arguments.get("min_trades", 0) if min_trades is None else min_trades
+        return choice_rule(metric or self.ranked_by, min_trades, pick)
+
+    def _choose(self, rule: _core.ChoiceRule) -> tuple[Row, str]:
+        strategy = self._study.strategy
+        combination, warning = _core.choose(strategy, self._columns, rule)
+        matches = np.ones(len(self), bool)
+        for name, value in zip(strategy.parameters, combination, strict=True):
+            matches &= self[name] == value
+        return self[int(matches.argmax())], warning
+
+    def _ranking(self, count: int, metric: str) -> Column:
+        ranking: Column = _core.rank(metric, self[metric], count)
+        return ranking
+
+    def _preview(self) -> tuple[str, Table]:
+        rows = self._ranking(ROWS_SHOWN, self.ranked_by)
+        caption = f"The best {len(rows)} of {self.combinations:,} by {self.ranked_by}"
+        return caption, Table({"row": rows} | self._select(rows))

@@ -1,0 +1,161 @@
+"""What all studies share: their options, and a strategy bound to bars."""
+
+from __future__ import annotations
+
+import datetime
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+import numpy as np
+
+from . import _core
+from ._bars import Bars, Data, ReadOptions, load, whole
+from ._progress import Progress
+from ._table import FilePath
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from distributed import Client
+
+    AnyExecutor = Executor | Client
+
+Strategy = str | os.PathLike[str]
+"""A strategy's text, or the path of its file."""
+Params = Mapping[str, float | str | Iterable[float]]
+"""Values in place of a `param` line's: a number, any iterable of numbers, or text such as "5..50 step 5"."""
+Moment = str | int | datetime.date | np.datetime64
+Pick = Literal["best", "plateau"]
+
+
+class Options(ReadOptions, total=False):
+    """The keyword arguments that every study takes, besides those of `load`."""
+
+    metrics: str | Sequence[str] | None
+    start: Moment | None  # Trading runs from here; series warm up on the earlier bars.
+    end: Moment | None  # Up to, but not including, this.
+    periods_per_year: float | None
+    engine: Literal["auto", "cpu", "gpu", "reference"]
+    threads: int | None  # None uses every core.
+    device: str | None
+    precision: Literal["auto", "fp32", "fp64"]
+    simd: str | None
+    progress: bool | Callable[[float], object] | None  # None shows a bar in a terminal or a notebook.
+
+
+STUDY_KEYS = Options.__optional_keys__ - ReadOptions.__optional_keys__
+
+
+def reading_of(options: Options) -> ReadOptions:
+    return cast(ReadOptions, {key: value for key, value in options.items() if key not in STUDY_KEYS})
+
+
+def parse(strategy: Strategy, params: Params | None, origin: str = "strategy") -> _core.Strategy:
+    # Every strategy has an `=` in it, so one line without one is a file's name.
+    if isinstance(strategy, str) and ("=" in strategy or "\n" in strategy or not strategy):
+        parsed = _core.Strategy.parse(strategy, origin)
+    else:
+        parsed = _core.Strategy.load(os.fspath(strategy))
+    for name, values in (params or {}).items():
+        if isinstance(values, range) and values and values.step > 0:  # As text, a huge range is never built.
+            values = f"{values[0]}..{values[-1]} step {values.step}"
+        if isinstance(values, str):
+            parsed.set_text(name, values)
+        else:
+            parsed.set_values(name, numbers_for(name, values))
+    return parsed
+
+
+def numbers_for(name: str, values: Any) -> Any:
+    try:
+        cells = values if isinstance(values, np.ndarray) or not isinstance(values, Iterable) else list(values)
+        return np.array(cells, np.float64).reshape(-1)
+    except (TypeError, ValueError) as error:
+        raise _core.Error(f"The values of {name!r} must be numbers: {error}") from None
+
+
+def metrics_of(options: Options) -> list[str] | None:
+    metrics = options.get("metrics")
+    if isinstance(metrics, str):
+        return [name.strip() for name in metrics.split(",")]
+    return None if metrics is None else list(metrics)
+
+
+def choice_rule(metric: str, min_trades: int, pick: Pick = "best") -> _core.ChoiceRule:
+    return _core.ChoiceRule(metric, whole("min_trades", min_trades), pick)
+
+
+@contextmanager
+def running(options: Options, executor: Any = None, bars: Bars | None = None) -> Iterator[_core.Run]:
+    """The C++ side's options for one call, with its progress bar and executor."""
+    engine: dict[str, Any] = {
+        "engine": options.get("engine", "auto"),
+        "threads": whole("threads", options.get("threads") or 0),
+        "device": options.get("device") or "",
+        "precision": options.get("precision", "auto"),
+        "simd": options.get("simd") or "",
+    }
+    dispatcher = None
+    if executor is not None and bars is not None:
+        from ._executors import Dispatcher
+
+        dispatcher = Dispatcher(executor, bars, engine)
+    start, end = (
+        "" if moment is None else str(moment) for moment in (options.get("start"), options.get("end"))
+    )
+    with closing(Progress(options.get("progress"))) as progress:
+        periods = options.get("periods_per_year") or 0
+        yield _core.Run(start, end, periods, **engine, progress=progress, dispatcher=dispatcher)
+
+
+@dataclass(frozen=True)
+class Study:
+    """A strategy, its bars and the options. Results keep it, to backtest a row or write a report later."""
+
+    strategy: _core.Strategy
+    bars: Bars
+    options: Options
+
+    @classmethod
+    def of(cls, strategy: Strategy, data: Data, params: Params | None, options: Options) -> Study:
+        return cls(parse(strategy, params), load(data, **reading_of(options)), options)
+
+    @contextmanager
+    def run(self, executor: Any = None) -> Iterator[tuple[_core.Strategy, _core.Bars, _core.Run]]:
+        """The first arguments of a C++ study."""
+        with running(self.options, executor, self.bars) as run:
+            yield self.strategy, self.bars._core, run
+
+    @property
+    def metrics(self) -> list[str] | None:
+        return metrics_of(self.options)
+
+    def page(self, file: FilePath, function: str, arguments: Mapping[str, Any], then: str = "") -> _core.Page:
+        """A report's file, with the call that reproduces it."""
+        params = {name: _shortly(values) for name, values in self.strategy.parameters.items()}
+        shown = {"params": params, **arguments, **self.options, "progress": None}
+        if self.bars.timezone != "UTC":
+            shown["timezone"] = self.bars.timezone
+        keywords = "".join(f", {key}={value!r}" for key, value in shown.items() if value is not None)
+        return _core.Page(file, self.bars._name, f"hullspeed.{function}(strategy, data{keywords}){then}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = self.strategy.text, self.strategy.parameters, self.strategy.origin
+        return _restore, (parts, self.bars, {**self.options, "progress": None})
+
+
+def _restore(parts: tuple[str, Params, str], bars: Bars, options: Options) -> Study:
+    return Study(parse(*parts), bars, options)
+
+
+def _shortly(values: Any) -> Any:
+    """A parameter's values as a range, where they make one."""
+    numbers = [int(value) if value.is_integer() else value for value in values.tolist()]
+    if len(numbers) > 2 and all(isinstance(number, int) for number in numbers) and numbers[0] < numbers[1]:
+        run = range(numbers[0], numbers[-1] + 1, numbers[1] - numbers[0])
+        if len(run) == len(numbers) and list(run) == numbers:
+            return run
+    return numbers

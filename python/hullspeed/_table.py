@@ -1,0 +1,139 @@
+"""Columns of numpy arrays, and their ways out: pandas, Polars, Arrow, files and the screen."""
+
+from __future__ import annotations
+
+import html
+import os
+from collections.abc import Iterator, KeysView, Mapping
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+Column = NDArray[Any]
+FilePath = str | os.PathLike[str]
+
+ROWS_SHOWN = 10
+
+
+class Table:
+    """Named columns of equal length.
+
+    `table["name"]` is a column as a numpy array, and `table[3]` is a row as a dict. Counts are int64, other
+    numbers are float64 with NaN where undefined, and times are datetime64[ns] in UTC.
+    """
+
+    def __init__(self, columns: Mapping[str, Column]) -> None:
+        self._columns = dict(columns)
+
+    @staticmethod
+    def of_row(row: Mapping[str, Any]) -> Table:
+        """A table of one row."""
+        return Table({name: np.array([cell]) for name, cell in row.items()})
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns, in order."""
+        return list(self._columns)
+
+    def keys(self) -> KeysView[str]:
+        """The same names, so that `dict(table)` gives a dict of arrays."""
+        return self._columns.keys()
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns.values()), ()))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (self[row] for row in range(len(self)))
+
+    @overload
+    def __getitem__(self, key: str) -> Column: ...
+    @overload
+    def __getitem__(self, key: int) -> dict[str, Any]: ...
+    def __getitem__(self, key: str | int) -> Column | dict[str, Any]:
+        if not isinstance(key, str):
+            return self._row(key)
+        if key not in self._columns:
+            raise KeyError(f"There is no column {key!r}. The columns are {', '.join(self._columns)}.")
+        return self._columns[key]
+
+    def _row(self, row: int) -> dict[str, Any]:
+        return {
+            name: column[row] if column.dtype.kind in "MO" else column[row].item()
+            for name, column in self._columns.items()
+        }
+
+    def _select(self, rows: slice | Column) -> dict[str, Column]:
+        return {name: column[rows] for name, column in self._columns.items()}
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A pandas DataFrame with the same columns. Its times carry the zone UTC."""
+        import pandas
+
+        return pandas.DataFrame(
+            {
+                name: pandas.to_datetime(column, utc=True) if column.dtype.kind == "M" else column
+                for name, column in self._columns.items()
+            }
+        )
+
+    def to_arrow(self) -> pyarrow.Table:
+        """An Arrow table, with null where a value is undefined."""
+        from . import _arrow
+
+        return _arrow.from_columns(self._columns)
+
+    def to_polars(self) -> polars.DataFrame:
+        """A Polars DataFrame, with null where a value is undefined, so that it sorts and averages rightly."""
+        import polars
+
+        return polars.DataFrame(self.to_arrow())
+
+    def save(self, file: FilePath) -> None:
+        """Writes a .csv, .json, .parquet or .feather file, which appears whole or not at all."""
+        _core.write_table(self._columns, file)
+
+    def _preview(self) -> tuple[str, Table]:
+        """A caption, and the few rows that stand for the table."""
+        shown = f", the first {ROWS_SHOWN} shown" if len(self) > ROWS_SHOWN else ""
+        return f"{len(self):,} row{'s' * (len(self) != 1)}{shown}", Table(self._select(slice(ROWS_SHOWN)))
+
+    def __repr__(self) -> str:
+        caption, rows = self._preview()
+        return f"{caption}\n{rows._text()}"
+
+    def _repr_html_(self) -> str:
+        caption, rows = self._preview()
+        return rows._html(caption)
+
+    def _text(self) -> str:
+        return _core.to_text(self._columns).rstrip()
+
+    def _html(self, caption: str) -> str:
+        head = "".join(f"<th>{html.escape(name)}</th>" for name in self._columns)
+        cells = [
+            [f"<td>{html.escape(text)}</td>" for text in _texts(column)] for column in self._columns.values()
+        ]
+        body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True))
+        return (
+            f"<p>{html.escape(caption)}</p>"
+            f'<table class="dataframe"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+        )
+
+
+def _texts(column: Column) -> list[str]:
+    if column.dtype.kind == "f":
+        return ["" if np.isnan(number) else f"{number:.6g}" for number in column]
+    if column.dtype.kind == "M":
+        return list(np.datetime_as_string(column, unit="s", timezone="UTC"))
+    return [str(cell) for cell in column]

@@ -1,0 +1,124 @@
+// Bars: from files, from numpy arrays and made up.
+#include <memory>
+
+#include "bindings.h"
+#include "data/names.h"
+#include "data/resample.h"
+
+namespace hullspeed::python {
+
+namespace {
+
+/// The table points into the arrays and keeps them alive. A text in place of an array says why that column
+/// cannot be used.
+Table table_of_arrays(const std::vector<std::pair<std::string, nb::object>>& columns,
+                      const std::optional<Array<Time>>& times, bool local_times,
+                      std::vector<std::string> time_text) {
+  auto arrays = std::make_shared<std::vector<nb::ndarray<nb::ro>>>();
+  Table table{.local_times = local_times, .time_text = std::move(time_text), .storage = arrays};
+  for (const auto& [name, cells] : columns) {
+    if (nb::isinstance<nb::str>(cells)) {
+      table.columns.push_back({.name = name, .problem = nb::cast<std::string>(cells)});
+    } else {
+      const auto numbers = nb::cast<Array<double>>(cells);
+      table.columns.push_back({.name = name, .values = {numbers.data(), numbers.size()}});
+      arrays->emplace_back(numbers);
+    }
+  }
+  if (times) {
+    table.times = {times->data(), times->size()};
+    arrays->emplace_back(*times);
+  }
+  return table;
+}
+
+/// A read-only numpy view of what `owner` keeps alive.
+template <typename T>
+nb::object view_of(std::span<const T> values, nb::handle owner) {
+  return Array<T>(values.data(), {values.size()}, owner).cast();
+}
+
+/// Each column is a view of its numbers, or the reason that it cannot be used.
+Dict columns_of(nb::pointer_and_handle<Bars> bars) {
+  Dict columns;
+  for (const Column& column : bars.p->columns)
+    columns[to_str(column.name)] =
+        column.problem.empty() ? view_of(column.values, bars.h) : to_str(column.problem);
+  return columns;
+}
+
+Dict finding_of(const Finding& finding) {
+  Dict record;
+  record["count"] = finding.count;
+  record["examples"] = to_list(finding.examples);
+  return record;
+}
+
+Dict inspection_of(const Bars& bars) {
+  const Inspection found = inspect(bars);
+  Dict record;
+  record["bars"] = found.bars;
+  record["first_time"] = found.first_time;
+  record["last_time"] = found.last_time;
+  record["first_close"] = found.first_close;
+  record["last_close"] = found.last_close;
+  record["bar_length"] = found.bar_length;
+  record["timezone"] = found.timezone;
+  record["columns"] = to_list(found.columns);
+  record["problems"] = to_list(found.problems);
+  record["reading"] = to_list(found.reading);
+  record["notes"] = to_list(found.notes);
+  record["gaps"] = finding_of(found.gaps);
+  record["jumps"] = finding_of(found.jumps);
+  record["contradictions"] = finding_of(found.contradictions);
+  return record;
+}
+
+}  // namespace
+
+void bind_bars(nb::module_& module) {
+  const auto without_gil = nb::call_guard<nb::gil_scoped_release>();
+  nb::class_<Table>(module, "Prices")
+      .def(nb::new_(&table_of_arrays), "columns"_a, "times"_a.none(), "local_times"_a, "time_text"_a);
+
+  nb::class_<ReadOptions>(module, "ReadOptions")
+      .def(nb::init<std::string, std::string, std::string, std::string, std::string>(), "date_format"_a,
+           "decimal"_a, "columns"_a, "timezone"_a, "duplicates"_a);
+
+  nb::class_<Bars>(module, "Bars")
+      .def_prop_ro("columns", columns_of)
+      .def_prop_ro("times", [](nb::pointer_and_handle<Bars> bars) { return view_of(bars.p->times, bars.h); })
+      .def_prop_ro("notes", [](const Bars& bars) { return to_list(bars.notes); })
+      .def_ro("timezone", &Bars::timezone)
+      .def("inspect", inspection_of);
+
+  module.def("names_time", [](const std::string& heading) { return data::names_time(heading); });
+  module.def("is_known_heading", [](const std::string& heading) { return data::is_known_heading(heading); });
+  // Pickled bars were checked when first read, and every column must come back under the same name.
+  module.def("restore_bars", [](const Table& table, std::string timezone) {
+    Bars bars{.times = table.times,
+              .columns = table.columns,
+              .timezone = std::move(timezone),
+              .storage = table.storage};
+    bars.count = bars.values("close").size();
+    return bars;
+  });
+  module.def("make_bars", make_bars, "prices"_a, "options"_a, without_gil);
+  module.def(
+      "read_bars",
+      [](const std::vector<std::filesystem::path>& files, ReadOptions options) {
+        options.read_table = read_arrow_prices;
+        return read_bars({files.begin(), files.end()}, options);
+      },
+      "files"_a, "options"_a, without_gil);
+  module.def(
+      "synth",
+      [](std::size_t count, std::uint64_t seed, double start_price, double volatility, double tick,
+         const std::string& interval, const std::string& start_time) {
+        return synth(
+            {count, seed, start_price, volatility, tick, data::parse_span(interval), parse_time(start_time)});
+      },
+      without_gil);
+}
+
+}  // namespace hullspeed::python

@@ -1,0 +1,38 @@
+#include "run.h"
+
+#include <chrono>
+#include <future>
+
+namespace hullspeed::python {
+
+namespace {
+
+/// Returns the moment that the work ends, so a short run never waits out the interval.
+bool ends_soon(const std::future<void>& work) {
+  const nb::gil_scoped_release release;
+  return work.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+}
+
+}  // namespace
+
+void run_interruptibly(Monitor& monitor, nb::handle progress, const std::function<void()>& work) {
+  std::future<void> running = std::async(std::launch::async, work);
+  try {
+    while (!ends_soon(running)) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (!progress.is_none()) progress(monitor.done.load(), monitor.total.load());
+    }
+  } catch (const nb::python_error&) {
+    monitor.cancelled = true;
+    const nb::gil_scoped_release release;
+    running.wait();
+    throw;
+  }
+  running.get();
+}
+
+Combinations combinations_of(const Array<double, 2>& rows) {
+  return {rows.shape(0), rows.shape(1), {rows.data(), rows.data() + rows.size()}};
+}
+
+}  // namespace hullspeed::python

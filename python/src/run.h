@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "bindings.h"
+#include "hullspeed/backtest.h"
+
+namespace hullspeed::python {
+
+using Names = std::optional<std::vector<std::string>>;
+
+/// Runs `work` without the GIL on another thread, since only the calling thread can run Python's signal
+/// handlers. Meanwhile it does that and calls `progress(done, total)`, unless that is None. If either raises,
+/// it cancels the monitor, waits for the work to stop, and lets the exception go on.
+void run_interruptibly(Monitor& monitor, nb::handle progress, const std::function<void()>& work);
+
+/// The options of one call of a study.
+struct Run {
+  StudyOptions study;
+  nb::object progress;
+  nb::object dispatcher;  ///< None, or hullspeed._executors.Dispatcher.
+
+  /// A study's own options, with the shared ones filled in.
+  template <typename Options>
+  Options options() {
+    Options result;
+    static_cast<StudyOptions&>(result) = study;
+    result.monitor = &monitor;
+    return result;
+  }
+
+  /// The same, with these metrics in place of the study's usual ones.
+  template <typename Options>
+  Options options(const Names& metrics) {
+    auto result = options<Options>();
+    if (metrics) result.metrics = metrics_named(*metrics);
+    return result;
+  }
+
+  template <typename Work>
+  auto operator()(Work work) {
+    std::optional<decltype(work())> result;
+    run_interruptibly(monitor, progress, [&] { result = work(); });
+    return std::move(*result);
+  }
+
+  Monitor monitor;
+};
+
+/// An engine that cuts each job into batches and hands them to the dispatcher, which must outlive it.
+/// Jobs that keep their trades, which are small, run on the engine that `local` describes.
+std::unique_ptr<Engine> make_dispatching_engine(nb::handle dispatcher, const EngineOptions& local);
+
+Dict record_of(Backtest backtest);
+
+/// One combination for each row.
+Combinations combinations_of(const Array<double, 2>& rows);
+
+}  // namespace hullspeed::python

@@ -1,0 +1,40 @@
+#include "hullspeed/strategy.h"
+
+#include "bindings.h"
+
+namespace hullspeed::python {
+
+void bind_strategy(nb::module_& module) {
+  nb::class_<Strategy>(module, "Strategy")
+      .def_static("parse", [](const std::string& text,
+                              const std::string& origin) { return Strategy::parse(text, origin); })
+      .def_static("load", &Strategy::load)
+      .def_prop_ro("text", [](const Strategy& strategy) { return to_str(strategy.text()); })
+      .def_prop_ro("origin", [](const Strategy& strategy) { return to_str(strategy.origin()); })
+      .def_prop_ro("parameters",
+                   [](const Strategy& strategy) {
+                     Dict parameters;
+                     for (const auto& [name, values] : strategy.parameters())
+                       parameters[to_str(name)] = to_numpy(values, {values.size()});
+                     return parameters;
+                   })
+      .def("set_text", [](Strategy& strategy, const std::string& name,
+                          const std::string& values) { strategy.set(name, values); })
+      .def("set_values", [](Strategy& strategy, const std::string& name, const Array<double>& values) {
+        strategy.set(name, std::vector(values.data(), values.data() + values.size()));
+      });
+
+  module.def("indicators", [] {
+    std::vector<std::string> signatures, summaries;
+    for (const Indicator& indicator : indicators()) {
+      signatures.push_back(indicator.signature);
+      summaries.push_back(indicator.summary);
+    }
+    ResultTable table;
+    table.add_texts("signature", std::move(signatures));
+    table.add_texts("summary", std::move(summaries));
+    return to_columns(std::move(table));
+  });
+}
+
+}  // namespace hullspeed::python

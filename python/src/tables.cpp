@@ -1,0 +1,98 @@
+// Tables of results: to and from numpy, ranked, as text and as files.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "bindings.h"
+#include "hullspeed/study.h"
+
+namespace hullspeed::python {
+
+namespace {
+
+nb::object column_of(Field field) {
+  const std::size_t rows = field.size();
+  const auto fits_int64 = [](double number) { return std::abs(number) < 0x1p63; };
+  if (field.kind == Field::Kind::text)
+    return nb::module_::import_("numpy").attr("array")(to_list(field.texts), "object");
+  if (field.kind == Field::Kind::time)
+    return to_numpy(std::move(field.times), {rows}).attr("view")("datetime64[ns]");
+  if (field.kind == Field::Kind::whole && std::ranges::all_of(field.numbers, fits_int64))
+    return to_numpy(std::vector<std::int64_t>(field.numbers.begin(), field.numbers.end()), {rows});
+  return to_numpy(std::move(field.numbers), {rows});
+}
+
+template <typename T>
+std::vector<T> copy_of(nb::handle array) {
+  const auto typed = nb::cast<Array<T>>(array);
+  return {typed.data(), typed.data() + typed.size()};
+}
+
+/// The rows with the best scores, best first. Ties go to the earlier row.
+nb::object rank(const std::string& metric_name, const Array<double>& scores, std::size_t top) {
+  const Metric metric = metric_named(metric_name);
+  std::vector<std::int64_t> rows(scores.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  top = std::min(top, rows.size());
+  std::ranges::partial_sort(rows, rows.begin() + top, [&](std::int64_t a, std::int64_t b) {
+    return a < b ? !ranks_ahead(metric, scores(b), scores(a)) : ranks_ahead(metric, scores(a), scores(b));
+  });
+  return to_numpy(std::move(rows), {top});
+}
+
+}  // namespace
+
+Dict to_columns(ResultTable table) {
+  Dict columns;
+  for (Field& field : table.fields) {
+    const nb::str name = to_str(field.name);
+    columns[name] = column_of(std::move(field));
+  }
+  return columns;
+}
+
+ResultTable from_columns(const Dict& columns) {
+  ResultTable table;
+  for (const auto [key, array] : columns) {
+    auto name = nb::cast<std::string>(key);
+    switch (nb::cast<char>(array.attr("dtype").attr("kind"))) {
+      case 'f': table.add_numbers(std::move(name), copy_of<double>(array)); break;
+      case 'b':
+      case 'i':
+      case 'u': table.add_wholes(std::move(name), copy_of<double>(array)); break;
+      case 'M':
+        table.add_times(std::move(name), copy_of<Time>(array.attr("astype")("M8[ns]").attr("view")("int64")));
+        break;
+      default:
+        table.add_texts(std::move(name),
+                        nb::cast<std::vector<std::string>>(array.attr("astype")("str").attr("tolist")()));
+    }
+  }
+  return table;
+}
+
+std::vector<Metric> metrics_named(const std::vector<std::string>& names) {
+  std::vector<Metric> metrics;
+  metrics.reserve(names.size());
+  for (const std::string& name : names) metrics.push_back(metric_named(name));
+  return metrics;
+}
+
+std::vector<std::string> names_of(std::span<const Metric> metrics) {
+  std::vector<std::string> names;
+  for (const Metric metric : metrics) names.emplace_back(name_of(metric));
+  return names;
+}
+
+void bind_tables(nb::module_& module) {
+  module.def("metric_names", [] { return names_of(all_metrics()); });
+  module.def("rank", rank, "metric"_a, "scores"_a, "top"_a);
+  module.def("to_text", [](const Dict& columns) { return to_str(to_text(from_columns(columns))); });
+  module.def("write_table", [](const Dict& columns, const std::filesystem::path& file) {
+    write_table(from_columns(columns), file, arrow_formats());
+  });
+  module.def("read_table",
+             [](const std::filesystem::path& file) { return to_columns(read_table(file, arrow_formats())); });
+}
+
+}  // namespace hullspeed::python
