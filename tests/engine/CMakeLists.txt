@@ -1,0 +1,1 @@
+hullspeed_test(engine test_support Boost::headers)

@@ -1,0 +1,132 @@
+// Small series on which running sums, absolute epsilons and careless warm-ups go wrong.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "base/value.h"
+#include "engine/every_engine.h"
+
+namespace hullspeed::test {
+namespace {
+
+constexpr double undefined = not_a_number;
+
+Bars closes(std::vector<double> values) { return bars_of({{"close", std::move(values)}}); }
+
+TEST_P(EveryEngine, AValueDependsOnItsWindowAlone) {
+  const Bars bars = closes({1e17, 1, 2, 3, 4});
+  expect_values("sma(close, 2)", bars, {1.5, 2.5, 3.5});
+  expect_values("wma(close, 2)", bars, {5.0 / 3, 8.0 / 3, 11.0 / 3});
+  expect_values("stdev(close, 2)", bars, {0.5, 0.5, 0.5});
+  expect_values("highest(close, 2)", bars, {2, 3, 4});
+}
+
+TEST_P(EveryEngine, AMillionFallingBarsLeaveNoDrift) {
+  static const std::vector<double> prices = [] {
+    std::vector<double> falling(1'000'000);
+    for (std::size_t bar = 0; bar < falling.size(); ++bar)
+      falling[bar] = 1e5 * std::pow(1e-8, bar / 999'999.0);
+    return falling;
+  }();
+  const auto mean = static_cast<double>(std::accumulate(prices.end() - 50, prices.end(), 0.0L) / 50);
+  const Bars bars{.count = prices.size(), .columns = {{"close", prices}}};
+  // Only a value within the tie rule of the mean is equal to it, and the next one tried is not.
+  EXPECT_EQ(
+      holds(fmt::format("sma(close, 50) == {} and sma(close, 50) < {}", mean, mean * (1 + 3e-14)), bars, 2),
+      "01");
+}
+
+TEST_P(EveryEngine, EqualValuesHaveNoDeviation) {
+  expect_values("stdev(close, 3)", closes({100.1, 100.7, 100.3, 100.3, 100.3, 100.3}), {0, 0});
+}
+
+TEST_P(EveryEngine, RoundingMakesNoCross) {
+  const Bars bars = closes({1.4, 1.3, 1.2, 1.1, 1.1, 1.1, 1.1, 1.1, 1.1});
+  EXPECT_EQ(holds("crosses_above(sma(close, 2), sma(close, 3))", bars, 9), "000000000");
+  EXPECT_EQ(holds("sma(close, 2) == sma(close, 3)", bars, 9), "000001111");
+  EXPECT_EQ(holds("sma(close, 3) - sma(close, 2) > 0", bars, 9), "001110000");
+}
+
+TEST_P(EveryEngine, TinyPricesKeepTheirDeviation) {
+  expect_values("stdev(close, 3)", closes({1e-8, 2e-8, 3e-8}), {undefined, undefined, 8.164965809e-9}, 1e-9);
+}
+
+TEST_P(EveryEngine, RsiIgnoresTheScale) {
+  for (const double scale : {1.0, 1e-16}) {
+    expect_values("rsi(close, 3)", closes({10 * scale, 12 * scale, 11 * scale, 14 * scale, 12 * scale}),
+                  {undefined, undefined, undefined, 250.0 / 3, 500.0 / 9}, 1e-13);
+  }
+}
+
+TEST_P(EveryEngine, RsiOfAPriceThatNeverMovedIsFifty) {
+  std::vector<double> expected(20, 50);
+  std::fill_n(expected.begin(), 5, undefined);
+  expect_values("rsi(close, 5)", closes(std::vector(20, 7.3)), expected);
+}
+
+TEST_P(EveryEngine, RsiHoldsThroughFiveThousandFlatBars) {
+  std::vector<double> prices{10, 13, 12};
+  prices.resize(5003, 12);
+  expect_values("rsi(close, 2)", closes(prices), {75, 75});
+  prices.push_back(11);
+  expect_values("rsi(close, 2)", closes(prices), {75, 0});
+}
+
+TEST_P(EveryEngine, SmoothingStartsFromTheMean) {
+  const Bars bars = closes({3, 6, 12, 9});
+  expect_values("ema(close, 3)", bars, {undefined, undefined, 7, 8});
+  expect_values("rma(close, 3)", bars, {undefined, undefined, 7, 23.0 / 3}, 1e-15);
+}
+
+TEST_P(EveryEngine, HullAverageFloorsItsWindows) {
+  const Bars bars = bars_of({{"x", {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}});
+  expect_values("hma(x, 7)", bars, {undefined, 22.0 / 3, 25.0 / 3, 28.0 / 3, 31.0 / 3}, 1e-15);
+}
+
+TEST_P(EveryEngine, ACrossPassesThroughTies) {
+  EXPECT_EQ(holds("crosses_above(x, 0)", bars_of({{"x", {-3, 0, 0, 4}}}), 4), "0001");
+  EXPECT_EQ(holds("crosses_below(x, 0)", bars_of({{"x", {3, 0, 0, -4}}}), 4), "0001");
+  EXPECT_EQ(holds("crosses_above(x, 0) or crosses_below(x, 0)", bars_of({{"x", {-3, 0, -3}}}), 3), "000");
+  std::vector<double> long_tie(5000, 0);
+  long_tie.front() = -1;
+  long_tie.back() = 1;
+  EXPECT_EQ(holds("crosses_above(x, 0)", bars_of({{"x", long_tie}}), 2), "01");
+}
+
+TEST_P(EveryEngine, AGapSpoilsItsWindowsAndWipesMemory) {
+  const Bars bars = bars_of({{"x", {2, 4, undefined, 6, 8, 10}}});
+  expect_values("sma(x, 2)", bars, {undefined, 3, undefined, undefined, 7, 9});
+  expect_values("lowest(x, 2)", bars, {undefined, 2, undefined, undefined, 6, 8});
+  expect_values("rma(x, 2)", bars, {undefined, 3, undefined, undefined, 7, 8.5});
+  expect_values("cumulative(x)", bars, {2, 6, undefined, 6, 14, 24});
+  EXPECT_EQ(holds("crosses_above(x, 5)", bars, 6), "000000");
+}
+
+TEST_P(EveryEngine, OneCentOnALargePriceIsADifference) {
+  const Bars bars = closes({200000.01, 200000.02, 200000.02, 200000.01});
+  EXPECT_EQ(holds("close > close[1]", bars, 4), "0100");
+  EXPECT_EQ(holds("close > sma(close, 2)", bars, 4), "0100");
+  EXPECT_EQ(holds("wma(close, 2) < sma(close, 2)", bars, 4), "0001");
+}
+
+TEST_P(EveryEngine, DividingByZeroIsUndefinedUnlessNotChosen) {
+  const Bars bars = bars_of({{"x", {2, 0, 4}}});
+  expect_values("8 / x", bars, {4, undefined, 2});
+  expect_values("if(x != 0, 8 / x, -1)", bars, {4, -1, 2});
+  expect_values("1 / (x * 0.1 + 0.1 + 0.2 - 0.3)", bars, {5, undefined, 2.5}, 1e-14);
+  EXPECT_EQ(holds("8 / x > 0 or true", bars, 3), "101");
+  EXPECT_EQ(holds("if(x == 0, x < 1, 8 / x > 3)", bars, 3), "110");
+}
+
+TEST_P(EveryEngine, ALongerBarAppearsWhenItCloses) {
+  std::vector<Time> times = times_of(8, 15 * minute, a_monday + 9 * hour);
+  expect_values("timeframe(\"1h\", close)", bars_of({{"close", {1, 2, 3, 4, 5, 6, 7, 8}}}, times),
+                {undefined, undefined, undefined, 4, 4, 4, 4, 8});
+  times.erase(times.begin() + 3);
+  expect_values("timeframe(\"1h\", close)", bars_of({{"close", {1, 2, 3, 5, 6, 7, 8}}}, times),
+                {undefined, undefined, undefined, 3, 3, 3, 8});
+}
+
+}  // namespace
+}  // namespace hullspeed::test

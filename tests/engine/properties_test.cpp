@@ -1,0 +1,161 @@
+// The promise, on random strategies and prices. support/random_cases.h says how to try more, or one again.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "support/agreement.h"
+#include "support/engines.h"
+#include "support/random_cases.h"
+
+namespace hullspeed::test {
+namespace {
+
+/// Guards against cases that agree because nothing happens in them.
+struct Activity {
+  void add(const Outcome& outcome) {
+    std::size_t most = 0;
+    for (const std::vector<Trade>& trades : outcome.trades) {
+      most = std::max(most, trades.size());
+      if (!trades.empty()) reasons.insert(trades.back().reason);
+    }
+    ++cases;
+    trading += most >= 3;
+  }
+  void expect_trading() const {
+    if (cases >= 8) {
+      EXPECT_GE(trading, cases * 0.6);
+    }
+  }
+
+  int cases = 0;
+  int trading = 0;
+  std::set<Reason> reasons;
+};
+
+/// Engines take other paths when no trades are kept, and for one combination, so each is tried.
+void check_engine(const TestedEngine& tested, Sweep sweep, const Outcome& expected, std::uint64_t seed,
+                  std::map<std::string, Outcome>& first_of_family) {
+  SCOPED_TRACE(tested.name);
+  sweep.keep_trades = false;
+  const Outcome scores = tested.run(sweep.job());
+  const auto [first, is_first] = first_of_family.try_emplace(tested.family, scores);
+  if (!is_first) {
+    ASSERT_EQ(byte_difference(sweep.metrics, first->second.values, scores.values), "") << "on other threads";
+    if (seed % 4 != 0) return;
+  }
+  Sweep with_trades = sweep;
+  with_trades.keep_trades = true;
+  ASSERT_EQ(difference(with_trades, expected, tested.run(with_trades.job())), "");
+  ASSERT_EQ(difference(sweep, expected, scores), "") << "without trades";
+
+  const std::size_t chosen = Dice(seed).below(sweep.combinations.count);
+  const Outcome alone = tested.run(sweep.only(chosen).job());
+  const auto in_grid = std::span(scores.values).subspan(chosen * alone.values.size(), alone.values.size());
+  ASSERT_EQ(byte_difference(sweep.metrics, in_grid, alone.values), "")
+      << "alone with " << sweep.strategy.describe(sweep.combinations[chosen]);
+}
+
+Activity check_family(Family family, std::size_t count) {
+  Activity activity;
+  int failures = 0;
+  for (const std::uint64_t seed : seeds(count)) {
+    const auto [sweep, description] = random_case(family, seed);
+    SCOPED_TRACE(description);
+    const Outcome expected = reference_engine().run(sweep.job());
+    activity.add(expected);
+    std::map<std::string, Outcome> first_of_family;
+    const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    for (const TestedEngine& tested : fast_engines()) {
+      if (seed % tested.case_stride != 0 || result.total_part_count() > failures) continue;
+      EXPECT_NO_THROW(check_engine(tested, sweep, expected, seed, first_of_family)) << tested.name;
+    }
+    failures = result.total_part_count();
+    if (failures >= 5) break;
+  }
+  activity.expect_trading();
+  return activity;
+}
+
+TEST(Properties, EnginesAgreeOnTheWholeLanguage) {
+  const Activity activity = check_family(Family::general, 150);
+  if (activity.cases >= 100) {
+    EXPECT_EQ(activity.reasons.size(), 5) << "some kind of exit never happened";
+  }
+}
+
+TEST(Properties, EnginesAgreeOnNestedSums) { check_family(Family::linear, 80); }
+TEST(Properties, EnginesAgreeOnWideGrids) { check_family(Family::wide, 12); }
+TEST(Properties, EnginesAgreeOnGridsOfStopsAndCosts) { check_family(Family::exits, 24); }
+
+TEST(Properties, TheReferenceGivesTheSameBytesOnAnyThreads) {
+  for (const std::uint64_t seed : seeds(4)) {
+    const auto [sweep, description] = random_case(Family::general, seed);
+    const Outcome one = make_engine({.engine = "reference", .threads = 1})->run(sweep.job());
+    const Outcome seven = make_engine({.engine = "reference", .threads = 7})->run(sweep.job());
+    EXPECT_EQ(byte_difference(sweep.metrics, one.values, seven.values), "") << description;
+  }
+}
+
+/// The same bars up to `last`. After it come other prices at other times, or nothing.
+Bars with_another_future(const Bars& bars, std::size_t last, Dice& dice) {
+  const std::size_t count = last + 1 + dice.pick({0, 1, 300});
+  const double jump = dice.pick({1e-6, 0.9, 1.1, 1e6});
+  Columns columns;
+  for (const Column& column : bars.columns) {
+    std::vector<double>& values = columns[column.name];
+    values.assign(column.values.begin(), column.values.begin() + static_cast<std::ptrdiff_t>(last) + 1);
+    while (values.size() < count) values.push_back(jump * column.values[values.size() % 97]);
+  }
+  std::vector<Time> times(bars.times.begin(), bars.times.end());
+  if (!times.empty()) times.resize(last + 1);
+  while (!times.empty() && times.size() < count) times.push_back(times.back() + dice.pick({hour, day}));
+  Bars other = bars_of(std::move(columns), std::move(times));
+  other.timezone = bars.timezone;
+  return other;
+}
+
+std::span<const Trade> closed_by(const std::vector<Trade>& trades, std::size_t last) {
+  return {trades.begin(), std::ranges::upper_bound(trades, last, {}, &Trade::exit_bar)};
+}
+
+TEST(Properties, NothingLooksAhead) {
+  Activity activity;
+  for (const std::uint64_t seed : seeds(50)) {
+    const auto [whole, description] = random_case(seed % 4 == 0 ? Family::linear : Family::general, seed);
+    if (whole.bars.count <= 101) continue;  // The first hundred bars settle the length of a bar.
+    Dice dice(seed);
+    const std::size_t last = dice.between(100, whole.bars.count - 1);
+    SCOPED_TRACE(testing::Message() << "changed after bar " << last << ", " << description);
+    Sweep before = whole.only(dice.below(whole.combinations.count));
+    before.ranges = {{0, before.bars.count}};
+    Sweep after = before;
+    after.bars = with_another_future(before.bars, last, dice);
+    after.ranges = {{0, after.bars.count}};
+
+    const reference::Detail old = reference::detail(before.job()), fresh = reference::detail(after.job());
+    const auto expect_same_past = [&](const std::string& name, const std::vector<double>& a,
+                                      const std::vector<double>& b) {
+      std::size_t bar = 0;
+      while (bar <= last && (a[bar] == b[bar] || (std::isnan(a[bar]) && std::isnan(b[bar])))) ++bar;
+      EXPECT_GT(bar, last) << name << " changed";
+    };
+    for (std::size_t i = 0; i < old.series.size(); ++i) {
+      expect_same_past(old.series[i].name, old.series[i].values, fresh.series[i].values);
+    }
+    expect_same_past("equity", old.equity, fresh.equity);
+    for (const TestedEngine& tested : distinct_engines()) {
+      if (seed % tested.case_stride != 0) continue;
+      const Outcome outcome = tested.run(after.job());
+      ASSERT_EQ(trade_difference(closed_by(old.trades, last), closed_by(outcome.trades.front(), last)), "")
+          << tested.name;
+      if (tested.name == reference_engine().name) activity.add(outcome);
+    }
+  }
+  activity.expect_trading();
+}
+
+}  // namespace
+}  // namespace hullspeed::test

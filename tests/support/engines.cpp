@@ -1,0 +1,40 @@
+#include "support/engines.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <memory>
+
+namespace hullspeed::test {
+
+std::vector<TestedEngine> fast_engines() {
+  std::vector<TestedEngine> all;
+  for (const std::string& target : simd_targets()) {
+    for (const int threads : {2, 1, 7}) {
+      all.push_back({fmt::format("cpu_{}_{}", target, threads),
+                     "cpu_" + target,
+                     {.engine = "cpu", .threads = threads, .simd = target}});
+    }
+  }
+  return all;
+}
+
+TestedEngine reference_engine() { return {"reference", "reference", {.engine = "reference"}}; }
+
+std::vector<TestedEngine> distinct_engines() {
+  std::vector<TestedEngine> all{reference_engine()};
+  for (const TestedEngine& tested : fast_engines()) {
+    if (tested.family != all.back().family) all.push_back(tested);
+  }
+  return all;
+}
+
+Engine& TestedEngine::engine() const {
+  // Never destroyed, since the drivers beneath an engine may be gone by then.
+  static auto& made = *new std::map<std::string, std::unique_ptr<Engine>>;
+  std::unique_ptr<Engine>& slot = made[name];
+  if (!slot) slot = make_engine(options);
+  return *slot;
+}
+
+}  // namespace hullspeed::test

@@ -1,0 +1,33 @@
+// The engines that every test in tests/engine runs on.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "hullspeed/engine.h"
+
+namespace hullspeed::test {
+
+struct TestedEngine {
+  std::string name;    ///< Letters, digits and underscores.
+  std::string family;  ///< Engines of one family differ only in threads, and must give the same bytes.
+  EngineOptions options;
+  int case_stride = 1;  ///< A slow engine takes only every so many of the random cases.
+
+  /// Made on first use, and kept.
+  Engine& engine() const;
+  Outcome run(const Job& job) const { return engine().run(job); }
+};
+
+inline std::ostream& operator<<(std::ostream& stream, const TestedEngine& tested) {
+  return stream << tested.name;
+}
+
+TestedEngine reference_engine();
+/// Every other engine, on each instruction set and number of threads.
+std::vector<TestedEngine> fast_engines();
+/// The reference, and one engine of each family.
+std::vector<TestedEngine> distinct_engines();
+
+}  // namespace hullspeed::test

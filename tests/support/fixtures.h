@@ -1,0 +1,54 @@
+// Small bars and sweeps, written in a line.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/reference/reference.h"
+#include "hullspeed/engine.h"
+
+namespace hullspeed::test {
+
+inline constexpr Time minute = 60'000'000'000;
+inline constexpr Time hour = 60 * minute;
+inline constexpr Time day = 24 * hour;
+inline constexpr Time a_monday = 1'704'067'200'000'000'000;  ///< 2024-01-01T00:00:00Z.
+
+using Columns = std::map<std::string, std::vector<double>>;
+
+/// Without a `close`, one of all ones is added.
+Bars bars_of(Columns columns, std::vector<Time> times = {});
+/// Bars given as open, high, low and close.
+Bars candles_of(const std::vector<std::array<double, 4>>& candles, Columns more = {});
+std::vector<Time> times_of(std::size_t count, Time step, Time start = a_monday);
+
+/// Owns what a Job points to. To begin with: the whole grid, all the bars, every metric, and the trades.
+struct Sweep {
+  Sweep(const Strategy& swept, Bars data);
+  Sweep(std::string_view text, Bars data) : Sweep(Strategy::parse(text), std::move(data)) {}
+
+  Job job() const {
+    return {bars, strategy, combinations, ranges, metrics, periods_per_year, signal_delay, keep_trades};
+  }
+  /// The same with one of its combinations only.
+  Sweep only(std::size_t combination) const;
+  double score(const Outcome& outcome, Metric metric, std::size_t combination = 0,
+               std::size_t range = 0) const;
+
+  Bars bars;
+  Strategy strategy;
+  Combinations combinations;
+  std::vector<Range> ranges;
+  std::vector<Metric> metrics = all_metrics();
+  double periods_per_year = 0;
+  std::size_t signal_delay = 0;
+  bool keep_trades = true;
+};
+
+/// The reference's values of an expression, which may follow some lines of its own.
+std::vector<double> values_of(std::string_view expression, const Bars& bars, std::string_view lines = "");
+
+}  // namespace hullspeed::test
