@@ -1,0 +1,1 @@
+hullspeed_test(lang test_support)
