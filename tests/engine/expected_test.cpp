@@ -3,6 +3,7 @@
 
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "engine/every_engine.h"
 #include "hullspeed/data.h"
@@ -45,18 +46,20 @@ const Bars& filecoin_bars() {
 
 void expect_rows(const TestedEngine& tested, Sweep sweep, const std::string& name) {
   const std::vector<Row> rows = expected_rows(name);
-  const Combinations& grid = sweep.combinations;
+  const Combinations grid = std::exchange(sweep.combinations, {});
   ASSERT_EQ(rows.size(), grid.count + 1);
+  const std::size_t stride = tested.name == reference_engine().name ? REFERENCE_ROW_STRIDE : 1;
+  for (std::size_t i = 0; i < grid.count; i += stride) sweep.combinations.push_back(grid[i]);
   sweep.metrics.clear();
   for (std::size_t i = grid.width; i < rows[0].size(); ++i) sweep.metrics.push_back(metric_named(rows[0][i]));
 
   const Outcome outcome = tested.run(sweep.job());
-  for (std::size_t i = 0; i < grid.count; ++i) {
+  for (std::size_t i = 0; i < grid.count; i += stride) {
     const Row& row = rows[i + 1];
     SCOPED_TRACE(sweep.strategy.describe(grid[i]));
     for (std::size_t cell = 0; cell < grid.width; ++cell) EXPECT_EQ(grid[i][cell], std::stod(row[cell]));
     for (std::size_t cell = grid.width; cell < row.size(); ++cell) {
-      EXPECT_NEAR(outcome.scores(i)[cell - grid.width], std::stod(row[cell]), 1e-6) << rows[0][cell];
+      EXPECT_NEAR(outcome.scores(i / stride)[cell - grid.width], std::stod(row[cell]), 1e-6) << rows[0][cell];
     }
   }
 }

@@ -83,7 +83,7 @@ TEST(Errors, InNames) {
       {"long = rsi(14) > 70", "cannot take 1 argument; it is written rsi(x, n)"},
       {"long = close(1)", "an earlier bar is close[1]"},
       {"long = _gain(close)", "unknown function"},
-      {"long = atr(14) > 1", "1:8: 'atr' needs the column 'low'"},
+      {"long = atr(14) > 1", "1:8: 'atr' needs the column 'high'"},
       {"long = vwap > 1 and hour > 1", "'vwap' needs times"},
       {"long = true\nunused = nonsense", "2:10: unknown name"},
       {"long = true\ndef unused(x) = nonsense(x)", "2:17: unknown function"},
