@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -70,6 +71,29 @@ std::size_t check_rows(Rows& rows) {
 
 bool rises(std::span<const Time> times) {
   return std::ranges::adjacent_find(times, std::greater_equal{}) == times.end();
+}
+
+/// Whether every value is finite and, if a price, positive. It has no branches, so that it is vectorised.
+bool all_plain(const Column& column) {
+  constexpr std::uint64_t sign = 1ULL << 63, exponent_step = 1ULL << 52;
+  std::uint64_t unbounded = 0, not_positive = 0;  // Each says so in its sign bit.
+  for (const double value : column.values) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    unbounded |= (bits & ~sign) + exponent_step;  // Only the exponent of infinity and NaN carries that far.
+    not_positive |= bits | (bits - 1);
+  }
+  return ((unbounded | (is_price(column.name) ? not_positive : 0)) & sign) == 0;
+}
+
+/// Whether the rows can be bars as they stand. Arrays from Python mostly can, and finding that out row by row
+/// would take as long as a small sweep.
+bool is_spotless(const Bars& bars) {
+  const auto usable_as_it_is = [](const Column& column) {
+    return column.problem.empty() ? all_plain(column) : column.name != "close";
+  };
+  const std::span<const Time> times = bars.times;
+  return bars.count > 0 && std::ranges::all_of(bars.columns, usable_as_it_is) &&
+         (times.empty() || (times.front() >= earliest_time && times.back() < latest_time && rises(times)));
 }
 
 /// Every row with prices, oldest first. Rows with one time stay in the order given.
@@ -164,10 +188,13 @@ Bars assemble(std::vector<Rows> parts, const ReadOptions& options) {
   std::size_t count = 0, empty = 0;
   for (const Rows& rows : parts) count += rows.bars.count;
   if (count > 2'000'000'000) throw Error("the data is past the limit of 2000000000 bars");
-  for (Rows& rows : parts) empty += check_rows(rows);
+  const bool spotless = parts.size() == 1 && is_spotless(parts[0].bars);
+  if (!spotless) {
+    for (Rows& rows : parts) empty += check_rows(rows);
+  }
 
   Bars bars;
-  if (parts.size() == 1 && empty == 0 && rises(parts[0].bars.times)) {
+  if (spotless || (parts.size() == 1 && empty == 0 && rises(parts[0].bars.times))) {
     bars = std::move(parts[0].bars);
   } else {
     std::vector<RowAt> order = rows_in_order(parts);

@@ -52,10 +52,11 @@ std::string core_name(std::string_view heading) {
 /// plain_name drops them.
 std::size_t rank_in(std::string_view list, std::string_view heading) {
   const std::string plain = plain_name(heading), core = core_name(heading);
+  const std::string_view exact = trimmed(heading);
   std::size_t rank = 0;
   for (const std::string_view known : split(list, ' ')) {
     const std::string name = plain_name(known);
-    if (trimmed(heading) == known || (!name.empty() && plain == name)) return rank;
+    if (exact == known || (!name.empty() && plain == name)) return rank;
     if (!name.empty() && core == name) return rank + 1;
     rank += 2;
   }

@@ -5,6 +5,7 @@
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -15,6 +16,16 @@
 #include "hullspeed/error.h"
 
 namespace hullspeed {
+
+namespace {
+
+/// A process forked after oneTBB has started has none of its threads, and may find its locks held for good.
+bool may_use_threads() {
+  static const pid_t first_user = getpid();
+  return getpid() == first_user;
+}
+
+}  // namespace
 
 struct Workers::Arena {
   explicit Arena(int threads) : arena(threads) {
@@ -27,11 +38,12 @@ struct Workers::Arena {
   tbb::task_arena arena;
 };
 
-Workers::Workers(int threads) : count_(threads == 0 ? tbb::info::default_concurrency() : threads) {
+Workers::Workers(int threads) : count_(1) {
   constexpr int most_threads = 1024;
   if (threads < 0 || threads > most_threads) {
     throw Error(fmt::format("The number of threads must be from 1 to {}, not {}.", most_threads, threads));
   }
+  if (threads != 1 && may_use_threads()) count_ = threads == 0 ? tbb::info::default_concurrency() : threads;
   if (count_ > 1) arena_ = std::make_unique<Arena>(count_);
 }
 
