@@ -48,7 +48,8 @@ void expect_rows(const TestedEngine& tested, Sweep sweep, const std::string& nam
   const std::vector<Row> rows = expected_rows(name);
   const Combinations grid = std::exchange(sweep.combinations, {});
   ASSERT_EQ(rows.size(), grid.count + 1);
-  const std::size_t stride = tested.name == reference_engine().name ? REFERENCE_ROW_STRIDE : 1;
+  // The reference is slow, and tests/cli already runs it on every row.
+  const std::size_t stride = tested.name == reference_engine().name ? 16 : 1;
   for (std::size_t i = 0; i < grid.count; i += stride) sweep.combinations.push_back(grid[i]);
   sweep.metrics.clear();
   for (std::size_t i = grid.width; i < rows[0].size(); ++i) sweep.metrics.push_back(metric_named(rows[0][i]));

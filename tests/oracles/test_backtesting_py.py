@@ -6,7 +6,7 @@ import pytest
 import talib
 from backtesting.lib import crossover
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 
 
 def their_trades(bars, signals, stop=None, target=None, trailing=None, **options):
@@ -17,6 +17,12 @@ def their_trades(bars, signals, stop=None, target=None, trailing=None, **options
             pass
 
         def next(self):
+            # Its newest order runs first, so stops are moved before any reversal is ordered.
+            for trade in self.trades if trailing else []:
+                if trade.is_long:
+                    trade.sl = max(trade.sl, self.data.High[-1] * (1 - trailing))
+                else:
+                    trade.sl = min(trade.sl, self.data.Low[-1] * (1 + trailing))
             bar = len(self.data) - 1
             side = signals[bar]
             if side and side * self.position.size <= 0 and bar + 1 < len(bars):
@@ -27,11 +33,6 @@ def their_trades(bars, signals, stop=None, target=None, trailing=None, **options
                     sl=(stop or trailing) and fill * (1 - side * (stop or trailing)),
                     tp=target and fill * (1 + side * target),
                 )
-            for trade in self.trades if trailing else []:
-                if trade.is_long:
-                    trade.sl = max(trade.sl, self.data.High[-1] * (1 - trailing))
-                else:
-                    trade.sl = min(trade.sl, self.data.Low[-1] * (1 + trailing))
 
     frame = bars.rename(columns=str.title)
     return backtesting.Backtest(frame, Signals, cash=1e9, exclusive_orders=True, **options).run()._trades
@@ -89,6 +90,15 @@ def test_deliberate_difference_an_open_beyond_the_target_comes_first(backtest, c
 
 def test_deliberate_difference_a_tied_level_is_touched(backtest, candles):
     assert exit_prices(backtest, candles, [100, 110, 99, 105]) == ([pytest.approx(110)], [])
+
+
+def test_both_put_an_exit_at_the_open_before_a_stop(backtest, candles):
+    bars = candles(*[[100] * 4] * 3, [99, 100, 94, 96])
+    ours = backtest(
+        "enter_long = bar_number == 1\nenter_short = bar_number == 2\nstop_loss = 5%", bars
+    ).trades
+    assert list(ours.exit_price) == [99]
+    assert list(their_trades(bars, [0, 1, -1, 0], stop=0.05).ExitPrice) == [99]
 
 
 def test_deliberate_difference_a_cross_passes_through_a_tie(backtest, candles):

@@ -1,21 +1,15 @@
-"""Every indicator against TA-Lib, or against pandas where TA-Lib has none.
-
-docs/indicators.md names the differences.
-"""
+"""Every indicator against TA-Lib. docs/indicators.md names the differences."""
 
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import talib as ta
 
 
 def hlc(b):
     return b.high, b.low, b.close
-
-
-def hull(x):
-    return ta.WMA(2 * ta.WMA(x, 7) - ta.WMA(x, 15), 3)
 
 
 # The same values from the same first bar.
@@ -31,12 +25,13 @@ EQUAL = {
     "floor(close)": lambda b: ta.FLOOR(b.close),
     "sma(close, 14)": lambda b: ta.SMA(b.close, 14),
     "wma(close, 14)": lambda b: ta.WMA(b.close, 14),
-    "ema(close, 14)": lambda b: ta.EMA(b.close, 14),
+    "ema(close, 20)": lambda b: ta.EMA(b.close, 20),
+    "rma(close, 14)": lambda b: ta.RMA(b.close, 14),
     "dema(close, 14)": lambda b: ta.DEMA(b.close, 14),
     "tema(close, 14)": lambda b: ta.TEMA(b.close, 14),
     "trima(close, 14)": lambda b: ta.TRIMA(b.close, 14),
     "trima(close, 15)": lambda b: ta.TRIMA(b.close, 15),
-    "hma(close, 15)": lambda b: hull(b.close),
+    "hma(close, 15)": lambda b: ta.HMA(b.close, 15),
     "linreg(close, 14)": lambda b: ta.LINEARREG(b.close, 14),
     "linreg_slope(close, 14)": lambda b: ta.LINEARREG_SLOPE(b.close, 14),
     "midpoint(close, 14)": lambda b: ta.MIDPOINT(b.close, 14),
@@ -62,19 +57,16 @@ EQUAL = {
     "natr(14)": lambda b: ta.NATR(*hlc(b), 14),
     "keltner_upper(20, 2)": lambda b: ta.EMA(b.close, 20) + 2 * ta.ATR(*hlc(b), 20),
     "keltner_lower(20, 2)": lambda b: ta.EMA(b.close, 20) - 2 * ta.ATR(*hlc(b), 20),
-    "donchian_upper(20)": lambda b: ta.MAX(b.high, 20),
-    "donchian_lower(20)": lambda b: ta.MIN(b.low, 20),
-    "donchian_middle(20)": lambda b: ta.MIDPRICE(b.high, b.low, 20),
+    "donchian_upper(20)": lambda b: ta.DONCHIAN(b.high, b.low, 20)[0],
+    "donchian_lower(20)": lambda b: ta.DONCHIAN(b.high, b.low, 20)[2],
+    "donchian_middle(20)": lambda b: ta.DONCHIAN(b.high, b.low, 20)[1],
     "obv": lambda b: ta.OBV(b.close, b.volume),
     "accumulation": lambda b: ta.AD(*hlc(b), b.volume),
     "mfi(14)": lambda b: ta.MFI(*hlc(b), b.volume, 14),
     "zscore(close, 14)": lambda b: (b.close - ta.SMA(b.close, 14)) / ta.STDDEV(b.close, 14),
-    "vwma(close, 14)": lambda b: (b.close * b.volume).rolling(14).sum() / b.volume.rolling(14).sum(),
-    "cmf(14)": lambda b: (
-        (b.volume * (2 * b.close - b.high - b.low) / (b.high - b.low)).rolling(14).sum()
-        / b.volume.rolling(14).sum()
-    ),
-    "cumulative(close)": lambda b: b.close.cumsum(),
+    "vwma(close, 14)": lambda b: ta.VWMA(b.close, b.volume, 14),
+    "cmf(14)": lambda b: ta.CMF(*hlc(b), b.volume, 14),
+    "cumulative(close)": lambda b: ta.CUMSUM(b.close),
 }
 
 # Deliberate difference: these start from other first values, which then decay.
@@ -88,12 +80,11 @@ CONVERGING = {
     "minus_di(14)": lambda b: ta.MINUS_DI(*hlc(b), 14),
     "dx(14)": lambda b: ta.DX(*hlc(b), 14),
     "adx(14)": lambda b: ta.ADX(*hlc(b), 14),
-    "rma(close, 14)": lambda b: ta.EMA(b.close, 27),
 }
 
 # No counterpart. The C++ tests check these on values worked out by hand.
 OUR_OWN = "abs round min max if defined crosses_above crosses_below timeframe value_when sum_since smooth"
-OUR_OWN += " bars_since bar_number new_day vwap"
+OUR_OWN += " bars_since bar_number new_day"
 
 
 @pytest.fixture(scope="module")
@@ -115,15 +106,29 @@ def test_equal_once_the_start_has_decayed(call, ours, bars):
     np.testing.assert_allclose(ours[call][500:], theirs[500:], rtol=1e-8, atol=1e-9, equal_nan=False)
 
 
+def test_deliberate_difference_keltner_is_centred_on_the_close(ours, bars):
+    upper, middle, _ = ta.KC(*hlc(bars), 20, 20, 2)
+    np.testing.assert_allclose(middle[500:], ta.EMA(ta.TYPPRICE(*hlc(bars)), 20)[500:])
+    np.testing.assert_allclose(
+        (ours["keltner_upper(20, 2)"] - ours["ema(close, 20)"])[500:], (upper - middle)[500:]
+    )
+
+
+def test_deliberate_difference_vwap_starts_afresh_each_day(backtest, bars):
+    hourly = bars.set_axis(pd.date_range("2020-01-01", periods=len(bars), freq="h", name="time"))
+    by_day = [ta.VWAP(*hlc(day), day.volume) for _, day in hourly.groupby(hourly.index.date)]
+    np.testing.assert_allclose(backtest("mean = vwap", hourly).series["mean"], pd.concat(by_day), rtol=1e-12)
+
+
 def test_no_indicator_is_left_out(command):
-    listed = set(re.findall(r"^\s*(\w+)(?:\(.*?\))?  ", command("indicators"), re.MULTILINE))
-    assert listed == {call.partition("(")[0] for call in [*EQUAL, *CONVERGING]} | set(OUR_OWN.split())
+    listed = set(re.findall(r"^\s*(\w+)(?:\(.*?\))?  ", command("indicators"), re.MULTILINE)[1:])
+    assert listed == {call.partition("(")[0] for call in [*EQUAL, *CONVERGING]} | {*OUR_OWN.split(), "vwap"}
 
 
 def test_deliberate_differences_on_a_price_that_never_moved(backtest, candles):
     flat = candles(*[[7, 7, 7, 7]] * 10).assign(volume=1.0)
     last = backtest("a = rsi(close, 3)\nb = mfi(3)\nc = stoch(3)\nd = williams_r(3)", flat).series.iloc[-1]
-    assert (last.a, ta.RSI(flat.close, 3).iloc[-1]) == (50, 0)
+    assert (last.a, ta.RSI(flat.close, 3).iloc[-1]) == (50, 50)
     assert (last.b, ta.MFI(*hlc(flat), flat.volume, 3).iloc[-1]) == (50, 0)
     assert np.isnan([last.c, last.d]).all()
     assert (ta.STOCHF(*hlc(flat), 3, 1)[0].iloc[-1], ta.WILLR(*hlc(flat), 3).iloc[-1]) == (0, 0)
