@@ -60,6 +60,9 @@ class Chooser {
   std::vector<std::uint32_t> trades_;
 };
 
+/// The rows that have so many closed trades or more.
+ResultTable with_enough_trades(const ResultTable& rows, std::uint64_t min_trades);
+
 /// The choice among rows that are at hand.
 std::optional<Choice> choose(const Strategy& strategy, const ResultTable& rows, const ChoiceRule& rule = {});
 

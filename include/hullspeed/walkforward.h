@@ -44,4 +44,7 @@ struct WalkForward {
 WalkForward walkforward(const Strategy& strategy, const Bars& bars, const WalkForwardOptions& options,
                         const RowSink& sink = {});
 
+/// The options, with `from` and `to` set to trade just that range, such as a fold's.
+StudyOptions narrowed_to(Range range, const Bars& bars, StudyOptions options);
+
 }  // namespace hullspeed

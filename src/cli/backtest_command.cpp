@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cli/console.h"
+#include "cli/decision.h"
 #include "cli/inputs.h"
 #include "hullspeed/backtest.h"
 
@@ -37,6 +38,7 @@ int backtest_command(Call& call) {
   BacktestOptions options;
   StudyInput input;
   Output output;
+  DecisionInput asked;
   std::string trades_file;
   std::string equity_file;
   std::string series_file;
@@ -46,10 +48,11 @@ int backtest_command(Call& call) {
   call.option("--trades", "FILE", trades_file, "Write the closed trades there");
   call.option("--equity", "FILE", equity_file, "Write the equity and drawdown at each close there");
   call.option("--series", "FILE", series_file, "Write every named series and rule there");
+  asked.declare_report(call);
   declare_engine(call, options.engine);
   call.parse();
 
-  input.protect_from({output.file, trades_file, equity_file, series_file});
+  input.protect_from({output.file, trades_file, equity_file, series_file, asked.report});
   const Strategy strategy = input.load_strategy();
   const Bars bars = input.data.load();
   const auto open = [&](const std::string& file) {
@@ -61,6 +64,7 @@ int backtest_command(Call& call) {
   // Standard output holds one table, so the summary gives way to another that is sent there.
   const bool output_taken = trades_file == "-" || equity_file == "-" || series_file == "-";
   const auto summary = output_taken && output.file.empty() ? nullptr : output.open(call);
+  ReportFile report(call, asked.report, input.data, options);
 
   const Backtest result = backtest(strategy, bars, options);
   if (trades) write_rows(call, *trades, result.trades);
@@ -73,6 +77,7 @@ int backtest_command(Call& call) {
     show_trades(result);
   }
   note_basis(bars, result.range, options.metrics, options.periods_per_year);
+  if (report) report.write(backtest_report(strategy, bars, result, report.options));
   return 0;
 }
 

@@ -72,6 +72,8 @@ class Call {
 
 int sweep_command(Call& call);
 int backtest_command(Call& call);
+int walkforward_command(Call& call);
+int search_command(Call& call);
 int verify_command(Call& call);
 int compare_command(Call& call);
 int inspect_command(Call& call);

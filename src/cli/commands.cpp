@@ -20,6 +20,8 @@ struct Command {
 constexpr Command commands[] = {
     {"sweep", sweep_command, "Backtest every combination of a strategy's parameters"},
     {"backtest", backtest_command, "Show one combination's trades, equity and series"},
+    {"walkforward", walkforward_command, "Choose parameters on past bars, and trade them on the next"},
+    {"search", search_command, "Look for the best combinations in a grid too large to sweep"},
     {"verify", verify_command, "Check an engine against the reference, trade by trade"},
     {"compare", compare_command, "Check that two result files agree"},
     {"inspect", inspect_command, "Show what was understood of price files, and what looks wrong"},

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cli/console.h"
+#include "cli/decision.h"
 #include "cli/inputs.h"
 #include "hullspeed/sweep.h"
 
@@ -50,6 +51,9 @@ int sweep_command(Call& call) {
   SweepOptions options;
   StudyInput input;
   Output output;
+  DecisionInput asked;
+  bool each = false;
+  std::string ranking;
   std::string checkpoint;
   std::string shard;
   input.declare(call, options);
@@ -63,14 +67,33 @@ int sweep_command(Call& call) {
   output.declare(call);
   call.option("--checkpoint", "FILE", checkpoint, "Save finished work there, and resume from it");
   call.option("--shard", "I/N", shard, "Sweep only part I of N, counting from 1");
+  call.group("Deciding");
+  asked.declare_min_trades(call);
+  asked.declare_pick(call);
+  asked.declare_overfit(call);
+  asked.declare_report(call);
+  call.flag("--each", each, "Take every data file as a symbol of its own, and rank across them");
+  call.option("--ranking", "FILE", ranking, "With --each, write the whole ranking there");
   declare_engine(call, options.engine);
   call.parse();
 
-  input.protect_from({checkpoint, output.file});
+  input.protect_from({checkpoint, output.file, asked.report, ranking});
   const Strategy strategy = input.load_strategy();
   options.checkpoint = checkpoint;
   if (!shard.empty()) options.points = parse_shard(strategy, shard);
+  options.min_trades = asked.min_trades;
+  const ChoiceRule rule = asked.rule(options.sort.value_or(default_ranking(options.metrics)));
+  const bool judged = asked.overfit || !asked.report.empty();
+  if (!shard.empty() && (judged || rule.pick == Pick::plateau)) {
+    throw Error("--overfit, --report and --pick plateau need the whole grid, which --shard leaves out");
+  }
+  if (each && judged)
+    throw Error("--overfit and --report are about one symbol. Run them on one file, without --each");
+  if (!each && !ranking.empty()) throw Error("--ranking ranks across symbols, so it needs --each");
+  if (each) return sweep_each_file(call, input, strategy, {options, rule.pick}, output, ranking);
+
   const Bars bars = input.data.load();
+  Decision decision(call, asked, input.data, strategy, options, rule);
   const std::unique_ptr<TableWriter> writer = output.open(call);
 
   // Rows in grid order go straight to their file, and the sweep keeps only those that may be shown.
@@ -81,6 +104,7 @@ int sweep_command(Call& call) {
     const ProgressBar progress(call.monitor());
     return sweep(strategy, bars, options, [&](const ResultTable& rows) {
       if (streamed) writer->append(rows);
+      decision.add(rows);
     });
   }();
   if (streamed) {
@@ -92,6 +116,7 @@ int sweep_command(Call& call) {
   if (output.shown()) show_best(result, shown, bars, options);
   note_basis(bars, result.range, result.metrics, options.periods_per_year);
   note_speed(result);
+  decision.conclude(bars, output);
   return 0;
 }
 

@@ -7,12 +7,42 @@
 #include <numeric>
 
 #include "engine/reference/reference.h"
+#include "study/backtest_tables.h"
 #include "study/jobs.h"
 
 namespace hullspeed {
 namespace {
 
-ResultTable table_of_trades(const std::vector<Trade>& trades, const Bars& bars) {
+template <typename Cell>
+std::vector<Cell> cells_within(std::span<const Cell> cells, Range range) {
+  const auto part = cells.subspan(range.begin, range.end - range.begin);
+  return {part.begin(), part.end()};
+}
+
+ResultTable table_of_bars(const Bars& bars, Range range) {
+  std::vector<double> numbers(range.end - range.begin);
+  std::iota(numbers.begin(), numbers.end(), static_cast<double>(range.begin));
+  ResultTable table;
+  table.add_wholes("bar", std::move(numbers));
+  if (!bars.times.empty()) table.add_times("time", cells_within(bars.times, range));
+  return table;
+}
+
+ResultTable table_of_series(const std::vector<reference::NamedValues>& all, const Bars& bars, Range range) {
+  ResultTable table = table_of_bars(bars, range);
+  for (const reference::NamedValues& series : all) {
+    // The user's name wins. No series can be spelled with a dot.
+    for (Field& field : table.fields) {
+      if (field.name == series.name) field.name = "data." + field.name;
+    }
+    table.add_numbers(series.name, cells_within<double>(series.values, range));
+  }
+  return table;
+}
+
+}  // namespace
+
+ResultTable study::table_of_trades(const std::vector<Trade>& trades, const Bars& bars) {
   const auto column = [&]<typename Cell>(auto cell_of, std::vector<Cell> cells) {
     for (const Trade& trade : trades) cells.emplace_back(std::invoke(cell_of, trade));
     return cells;
@@ -36,22 +66,7 @@ ResultTable table_of_trades(const std::vector<Trade>& trades, const Bars& bars) 
   return table;
 }
 
-template <typename Cell>
-std::vector<Cell> cells_within(std::span<const Cell> cells, Range range) {
-  const auto part = cells.subspan(range.begin, range.end - range.begin);
-  return {part.begin(), part.end()};
-}
-
-ResultTable table_of_bars(const Bars& bars, Range range) {
-  std::vector<double> numbers(range.end - range.begin);
-  std::iota(numbers.begin(), numbers.end(), static_cast<double>(range.begin));
-  ResultTable table;
-  table.add_wholes("bar", std::move(numbers));
-  if (!bars.times.empty()) table.add_times("time", cells_within(bars.times, range));
-  return table;
-}
-
-ResultTable table_of_equity(std::vector<double> equity, const Bars& bars, Range range) {
+ResultTable study::table_of_equity(std::vector<double> equity, const Bars& bars, Range range) {
   std::vector<double> drawdown_pct;
   drawdown_pct.reserve(equity.size());
   double peak = 1;
@@ -65,20 +80,6 @@ ResultTable table_of_equity(std::vector<double> equity, const Bars& bars, Range 
   table.add_numbers("drawdown_pct", std::move(drawdown_pct));
   return table;
 }
-
-ResultTable table_of_series(const std::vector<reference::NamedValues>& all, const Bars& bars, Range range) {
-  ResultTable table = table_of_bars(bars, range);
-  for (const reference::NamedValues& series : all) {
-    // The user's name wins. No series can be spelled with a dot.
-    for (Field& field : table.fields) {
-      if (field.name == series.name) field.name = "data." + field.name;
-    }
-    table.add_numbers(series.name, cells_within<double>(series.values, range));
-  }
-  return table;
-}
-
-}  // namespace
 
 Backtest backtest(const Strategy& strategy, const Bars& bars, std::span<const double> combination,
                   const BacktestOptions& options) {
@@ -98,8 +99,8 @@ Backtest backtest(const Strategy& strategy, const Bars& bars, std::span<const do
     outcome = make_engine(options.engine)->run(job);
   }
   return {table_of(job, outcome),
-          table_of_trades(outcome.trades[0], bars),
-          table_of_equity(std::move(detail.equity), bars, range),
+          study::table_of_trades(outcome.trades[0], bars),
+          study::table_of_equity(std::move(detail.equity), bars, range),
           table_of_series(detail.series, bars, range),
           detail.open_trade,
           range};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "hullspeed/choice.h"
 #include "study/checkpoint.h"
 #include "study/jobs.h"
 
@@ -105,6 +106,7 @@ SweepResult sweep(const Strategy& strategy, const Bars& bars, const SweepOptions
   }
   std::vector<Metric> metrics = options.metrics;
   if (options.sort) metrics.push_back(*options.sort);
+  if (options.min_trades > 0) metrics.push_back(Metric::trades);
   Combinations combinations;
   const Job job = study::job_for(strategy, bars, combinations, metrics, options);
   const std::unique_ptr<Engine> engine = make_engine(options.engine);
@@ -127,7 +129,7 @@ SweepResult sweep(const Strategy& strategy, const Bars& bars, const SweepOptions
     }
     if (sink) sink(rows);
     if (ranked) {
-      ranking.add(rows);
+      ranking.add(with_enough_trades(rows, options.min_trades));
     } else if (result.rows.fields.empty()) {
       result.rows = std::move(rows);
     } else {

@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/decision.h"
+
+namespace hullspeed::cli {
+
+int sweep_each_file(Call& call, const StudyInput& input, const Strategy& strategy, EachOptions options,
+                    const Output& output, const std::string& ranking_file) {
+  std::vector<Symbol> symbols;
+  for (std::string& name : symbol_names(input.data.files)) {
+    symbols.push_back(
+        {std::move(name), [&, i = symbols.size()] { return input.data.load({input.data.files[i]}); }});
+  }
+  const bool output_taken = ranking_file == "-";
+  const auto writer = output_taken && output.file.empty() ? nullptr : output.open(call);
+  const auto ranking = ranking_file.empty()
+                           ? nullptr
+                           : open_table(ranking_file, output_taken ? output.format : "", call.hooks().arrow);
+
+  // Rows in grid order go straight to their file, and only each symbol's best is kept.
+  const bool streamed = writer && !options.sort && options.top == 0;
+  if (streamed || (!writer && options.top == 0)) options.top = 1;
+  const EachResult result = [&] {
+    const ProgressBar progress(call.monitor());
+    return sweep_each(strategy, symbols, options, [&](const ResultTable& rows) {
+      if (streamed) writer->append(rows);
+    });
+  }();
+  if (streamed) {
+    writer->finish();
+  } else if (writer) {
+    write_rows(call, *writer, result.rows);
+  }
+  if (ranking) write_rows(call, *ranking, result.ranking);
+
+  const std::string_view metric = name_of(result.rule.metric);
+  if (!output_taken) {
+    if (output.shown() && (streamed || !writer)) {
+      print(fmt::format("The best of each symbol, by {}:\n\n{}\n", metric, to_text(result.rows)));
+    }
+    tell(output, fmt::format("The best across {}, by mean {}:\n\n{}", counted(symbols.size(), "symbol"),
+                             metric, to_text(result.ranking.head(10))));
+    if (options.pick == Pick::plateau) tell(output, explain(strategy, result.rule, result.choice));
+  }
+  if (result.choice && !result.choice->edges.empty()) note("warning: " + edge_warning(*result.choice));
+  note(fmt::format("Swept {} over {} in {:.3f} s on {}.", counted(result.ranking.rows(), "combination"),
+                   counted(symbols.size(), "symbol"), result.seconds, result.engine));
+  return 0;
+}
+
+}  // namespace hullspeed::cli

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/decision.h"
+
+namespace hullspeed::cli {
+namespace {
+
+/// The columns that fit a terminal.
+ResultTable folds_in_brief(ResultTable rows, Metric chosen_by) {
+  std::erase_if(rows.fields, [&](const Field& field) {
+    const auto is_other_test_score = [&](Metric metric) {
+      return metric != chosen_by && metric != Metric::trades && metric != Metric::return_pct &&
+             field.name == fmt::format("test_{}", name_of(metric));
+    };
+    return field.name == "train_from" || field.name == "train_to" || field.name == "test_to" ||
+           std::ranges::any_of(all_metrics(), is_other_test_score);
+  });
+  return rows;
+}
+
+}  // namespace
+
+int walkforward_command(Call& call) {
+  WalkForwardOptions options;
+  StudyInput input;
+  Output output;
+  DecisionInput asked;
+  std::optional<Metric> metric;
+  std::string summary_file;
+  std::string equity_file;
+  std::string trades_file;
+  input.declare(call, options);
+  call.option("--train", "SPAN", options.train, "Choose on so many bars, or so much time: 500, 90d")
+      .required = true;
+  call.option("--test", "SPAN", options.test, "Then trade the choice for this long").required = true;
+  call.flag("--anchored", options.anchored, "Begin every training span at the first bar");
+  declare_metrics(call, options.metrics);
+  declare_metric(call, "--sort,--metric", metric,
+                 "What to choose by; by default sharpe, or the first of --metrics");
+  asked.declare_min_trades(call);
+  asked.declare_pick(call);
+  output.declare(call);
+  call.option("--summary", "FILE", summary_file, "Write the metrics of the stitched test spans there");
+  call.option("--equity", "FILE", equity_file, "Write their equity and drawdown at each close there");
+  call.option("--trades", "FILE", trades_file, "Write their closed trades there");
+  asked.declare_report(call);
+  declare_engine(call, options.engine);
+  call.parse();
+
+  input.protect_from({output.file, summary_file, equity_file, trades_file, asked.report});
+  const Strategy strategy = input.load_strategy();
+  const Bars bars = input.data.load();
+  options.rule = asked.rule(metric.value_or(default_ranking(options.metrics)));
+  const auto open = [&](const std::string& file) {
+    return file.empty() ? nullptr : open_table(file, file == "-" ? output.format : "", call.hooks().arrow);
+  };
+  const auto summary = open(summary_file);
+  const auto equity = open(equity_file);
+  const auto trades = open(trades_file);
+  // Standard output holds one table, so the folds give way to another that is sent there.
+  const bool output_taken = summary_file == "-" || equity_file == "-" || trades_file == "-";
+  const auto folds = output_taken && output.file.empty() ? nullptr : output.open(call);
+  ReportFile report(call, asked.report, input.data, options);
+
+  Survey survey(strategy, options.rule);
+  const RowSink to_survey = [&](const ResultTable& rows) { survey.add(rows); };
+  const WalkForward walk = [&] {
+    const ProgressBar progress(call.monitor());
+    return walkforward(strategy, bars, options, report ? to_survey : RowSink());
+  }();
+  if (folds) write_rows(call, *folds, walk.rows);
+  if (summary) write_rows(call, *summary, walk.stitched.summary);
+  if (equity) write_rows(call, *equity, walk.stitched.equity);
+  if (trades) write_rows(call, *trades, walk.stitched.trades);
+
+  const std::vector<Metric> metrics = options.rule.needs(options.metrics);
+  if (!output_taken) {
+    if (output.shown()) print(to_text(folds_in_brief(walk.rows, options.rule.metric)) + '\n');
+    const ResultTable holding = buy_and_hold(bars, metrics, narrowed_to(walk.stitched.range, bars, options));
+    tell(output, beside_buy_and_hold(walk.stitched.summary, {"out of sample"}, holding) + '\n' +
+                     to_text(walk.verdict));
+  }
+  for (const std::string& line : walk.notes) note("note: " + line);
+  note_basis(bars, walk.stitched.range, metrics, options.periods_per_year);
+  note(fmt::format("Walked {} over {} in {:.3f} s on {}.", counted(walk.combinations, "combination"),
+                   counted(walk.folds.size(), "fold"), walk.seconds, walk.engine));
+  if (report) report.write(walkforward_report(strategy, bars, walk, survey, report.options));
+  return 0;
+}
+
+}  // namespace hullspeed::cli

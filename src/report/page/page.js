@@ -1,0 +1,51 @@
+// Fills in each section for which the data has a part.
+
+function showSummary({ summary, hold }) {
+  for (const { name, cells } of summary) {
+    const tile = add(byId("tiles"), "div");
+    add(tile, "dt", {}, name);
+    add(tile, "dd", {}, formatNumber(cells[0]));
+    const held = hold.find((field) => field.name === name);
+    if (held) add(tile, "dd", { class: "quiet" }, `buy and hold ${formatNumber(held.cells[0])}`);
+  }
+}
+
+function showVerdict({ tone, headline, findings }) {
+  byId("outcome").className = tone;
+  byId("headline").textContent = headline;
+  for (const finding of findings) add(byId("findings"), "li", {}, finding);
+  byId("verdict").hidden = findings.length === 0;
+}
+
+function showBest({ heading, fields }, chosen) {
+  const isChosen = (row) => chosen.some((values) => values.every((value, i) => fields[i].cells[row] === value));
+  const section = byId("best");
+  section.querySelector("h2").textContent = heading;
+  fillTable(section.querySelector("table"), fields, isChosen);
+  section.hidden = false;
+}
+
+function showReport(report) {
+  // Each of these texts goes into the element of the same id.
+  for (const [id, text] of Object.entries(report.texts)) byId(id).textContent = text;
+  document.title = `${report.texts.title}: hullspeed ${report.texts.kind}`;
+  for (const warning of report.warnings) add(byId("warnings"), "li", {}, warning);
+  if (report.verdict) showVerdict(report.verdict);
+  if (report.summary) showSummary(report);
+  if (report.best) showBest(report.best, report.chosen);
+  if (report.folds) {
+    fillTable(byId("folds").querySelector("table"), report.folds);
+    byId("folds").hidden = false;
+  }
+
+  const drawHeat = report.heat && setUpHeatMap(report.heat, report.chosen);
+  const timeline = report.curves && new Timeline(report);
+  const drawCharts = () => {
+    drawHeat?.();
+    timeline?.draw();
+  };
+  drawCharts();
+  addEventListener("resize", drawCharts);
+}
+
+showReport(JSON.parse(byId("data").textContent));

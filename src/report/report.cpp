@@ -1,0 +1,251 @@
+// Gathers what the page shows as one JSON object, from which the scripts in page/ draw it.
+#include "hullspeed/report.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "hullspeed/data.h"
+#include "report/landscape.h"
+#include "report/page_text.h"
+#include "report/thinning.h"
+
+namespace hullspeed {
+namespace {
+
+using PageJson = nlohmann::json;
+
+// With the heat maps' own limit, these hold the page under 5 MB.
+constexpr std::size_t chart_stretches = 1500;
+constexpr std::size_t most_page_trades = 4000;
+constexpr std::size_t most_page_folds = 500;
+constexpr std::size_t most_page_text = 40'000;
+
+/// The nearest number of so many significant digits, which JSON then writes in as few.
+double shortened(double value, int digits) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  const double places = digits - 1 - std::floor(std::log10(std::abs(value)));
+  const double scale = std::pow(10, std::min(std::abs(places), 300.0));
+  return places > 0 ? std::round(value * scale) / scale : std::round(value / scale) * scale;
+}
+
+std::int64_t page_time(Time time) { return time / 1'000'000; }
+
+/// Each field's name, kind and cells. The parameters begin at field `first_parameter`.
+PageJson page_table(const ResultTable& table, std::size_t first_parameter = 0, std::size_t parameters = 0) {
+  PageJson fields = PageJson::array();
+  for (const Field& field : table.fields) {
+    const bool is_parameter =
+        fields.size() >= first_parameter && fields.size() < first_parameter + parameters;
+    PageJson cells = field.texts;
+    for (const double number : field.numbers) cells.push_back(is_parameter ? number : shortened(number, 10));
+    for (const Time time : field.times) cells.push_back(page_time(time));
+    const char* kind = is_parameter                      ? "parameter"
+                       : field.numeric()                 ? "number"
+                       : field.kind == Field::Kind::time ? "time"
+                                                         : "text";
+    fields.push_back({{"name", field.name}, {"kind", kind}, {"cells", std::move(cells)}});
+  }
+  return fields;
+}
+
+class Page {
+ public:
+  Page(const std::string& kind, const Strategy& strategy, const Bars& bars, const ReportOptions& options)
+      : strategy_(strategy), bars_(bars), options_(options) {
+    for (const char* list : {"warnings", "chosen", "tests"}) data_[list] = PageJson::array();
+    const Range range = bar_range(bars, options.from, options.to);
+    subtitle_ = fmt::format("{}{}Bars: {}", options.data.substr(0, most_page_text),
+                            options.data.empty() ? "" : " · ", fmt::group_digits(range.end - range.begin));
+    if (!bars.times.empty()) {
+      subtitle_ += fmt::format(", from {} to {}", format_time(bars.times[range.begin]),
+                               format_time(bars.times[range.end - 1]));
+    }
+    text("kind", kind);
+    text("title", std::filesystem::path(strategy.origin()).filename().string());
+    text("subtitle", subtitle_);
+    text("command", options.command);
+    text("strategy", strategy.text());
+  }
+
+  /// Fills the element with that id.
+  void text(const char* id, const std::string& text) {
+    data_["texts"][id] =
+        text.size() > most_page_text ? text.substr(0, most_page_text) + "… (cut short)" : text;
+  }
+  void warn(const std::string& warning) {
+    if (!warning.empty()) data_["warnings"].push_back(warning);
+  }
+  void mark(const std::vector<double>& combination) { data_["chosen"].push_back(combination); }
+
+  void judge(const Verdict& verdict) {
+    constexpr std::array tones{"good", "unsure", "bad"};
+    data_["verdict"] = {{"tone", tones.at(static_cast<std::size_t>(verdict.tone))},
+                        {"headline", verdict.headline},
+                        {"findings", verdict.findings}};
+  }
+
+  void show_backtest(const Backtest& run, std::size_t parameters) {
+    ResultTable scores = run.summary;
+    scores.fields.erase(scores.fields.begin(),
+                        scores.fields.begin() + static_cast<std::ptrdiff_t>(parameters));
+    data_["summary"] = page_table(scores);
+    const std::array held{Metric::return_pct, Metric::max_drawdown_pct, Metric::sharpe,
+                          Metric::cagr_pct,   Metric::calmar,           Metric::sortino};
+    data_["hold"] = page_table(buy_and_hold(bars_, held, narrowed_to(run.range, bars_, options_)));
+    text("basis", sharpe_basis(bars_, run.range, options_.periods_per_year));
+    show_curves(run);
+    show_trades(run.trades);
+  }
+
+  /// `scores` says what the survey's numbers are.
+  void show_survey(const Survey& survey, const std::string& scores) {
+    const report::Landscape& land = survey.landscape();
+    text("subtitle", fmt::format("{} · Combinations: {}", subtitle_, fmt::group_digits(land.combinations)));
+    const ResultTable best = land.best.best();
+    if (best.rows() == 0) return;
+    data_["best"] = {{"heading", fmt::format("The best rows by {}", name_of(land.rule.metric)) + scores},
+                     {"fields", page_table(best, 0, strategy_.parameters().size())}};
+    if (land.maps.empty()) return;
+    show_heat_maps(land);
+    text("heat-note",
+         fmt::format("Brighter is better{}. A dot marks what was chosen. Blank cells were not tried, have no "
+                     "score or have too few trades.",
+                     scores));
+  }
+
+  void show_folds(const WalkForward& walk) {
+    constexpr std::size_t fields_before_parameters = 5;
+    data_["folds"] =
+        page_table(walk.rows.head(most_page_folds), fields_before_parameters, strategy_.parameters().size());
+    for (const Fold& fold : std::span(walk.folds).first(std::min(walk.folds.size(), most_page_folds))) {
+      data_["tests"].push_back({fold.test.begin, fold.test.end});
+      if (fold.choice) mark(fold.choice->combination);
+    }
+    text("fold-note", "The charts shade every other test span." +
+                          (walk.folds.size() > most_page_folds
+                               ? fmt::format(" Only the first {} folds are shown.", most_page_folds)
+                               : ""));
+  }
+
+  std::string html() const {
+    constexpr std::string_view slot = "%DATA%";
+    const std::string_view page = report::page_text;
+    std::string html(page.substr(0, page.find(slot)));
+    // With no `<` left in it, no text of the user's can end the script element that holds the data.
+    for (const char c : data_.dump(-1, ' ', false, PageJson::error_handler_t::replace)) {
+      html += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+    }
+    return html.append(page.substr(page.find(slot) + slot.size()));
+  }
+
+ private:
+  void show_curves(const Backtest& run) {
+    const std::vector<double> hold_drawdown = report::falls_from_peak(run.equity["close"]);
+    const std::array names{"close", "equity", "drawdown", "hold_drawdown"};
+    const std::array<std::span<const double>, 4> curves{run.equity["close"], run.equity["equity"],
+                                                        run.equity["drawdown_pct"], hold_drawdown};
+    PageJson& json = data_["curves"];
+    for (const std::size_t place : report::turning_points(curves, chart_stretches)) {
+      const std::size_t bar = run.range.begin + place;
+      json["bar"].push_back(bar);
+      if (!bars_.times.empty()) json["time"].push_back(page_time(bars_.times[bar]));
+      for (std::size_t i = 0; i < curves.size(); ++i)
+        json[names[i]].push_back(shortened(curves[i][place], i == 0 ? 7 : 5));
+    }
+  }
+
+  void show_trades(const ResultTable& trades) {
+    const ResultTable largest = trades.select(report::largest_of(trades["pnl_pct"], most_page_trades));
+    PageJson list = PageJson::array();
+    for (std::size_t row = 0; row < largest.rows(); ++row) {
+      list.push_back({largest["entry_bar"][row], largest["exit_bar"][row], largest.find("side")->texts[row],
+                      shortened(largest["entry_price"][row], 7), shortened(largest["exit_price"][row], 7),
+                      shortened(largest["pnl_pct"][row], 5), largest.find("reason")->texts[row]});
+    }
+    data_["trades"] = {{"count", trades.rows()}, {"largest", std::move(list)}};
+  }
+
+  void show_heat_maps(const report::Landscape& land) {
+    PageJson& heat = data_["heat"];
+    heat["ranked_by"] = name_of(land.rule.metric);
+    for (const Metric metric : land.metrics) {
+      heat["metrics"].push_back({{"name", name_of(metric)}, {"smallest_first", ranks_ahead(metric, 0, 1)}});
+    }
+    for (const auto& [parameter, lows, highs] : land.axes) {
+      heat["axes"].push_back({{"name", strategy_.parameters()[parameter].name},
+                              {"parameter", parameter},
+                              {"lows", lows},
+                              {"highs", highs}});
+    }
+    bool merged = false;
+    for (const report::HeatMap& map : land.maps) {
+      std::vector<std::vector<double>> best(land.metrics.size());
+      std::vector<std::vector<double>> mean(land.metrics.size());
+      for (std::size_t i = 0; i < map.cells.size(); ++i) {
+        const report::HeatCell& cell = map.cells[i];
+        best[i % best.size()].push_back(shortened(cell.best, 5));
+        mean[i % mean.size()].push_back(shortened(cell.sum / cell.count, 5));
+        merged = merged || cell.count > 1;
+      }
+      heat["maps"].push_back({{"axes", map.axes}, {"best", best}, {"mean", mean}});
+    }
+    heat["merged"] = merged;
+  }
+
+  const Strategy& strategy_;
+  const Bars& bars_;
+  const ReportOptions& options_;
+  std::string subtitle_;
+  PageJson data_;
+};
+
+}  // namespace
+
+std::string sweep_report(const Strategy& strategy, const Bars& bars, const Survey& survey,
+                         const std::optional<Choice>& choice, const std::optional<Overfitting>& overfitting,
+                         const ReportOptions& options) {
+  Page page("sweep", strategy, bars, options);
+  page.show_survey(survey, "");
+  page.text("choice", explain(strategy, survey.landscape().rule, choice));
+  if (choice) {
+    page.mark(choice->combination);
+    page.warn(edge_warning(*choice));
+    page.show_backtest(backtest(strategy, bars, choice->combination, {options, options.metrics}),
+                       choice->combination.size());
+  }
+  if (overfitting) page.judge(verdict_on(*overfitting));
+  return page.html();
+}
+
+std::string backtest_report(const Strategy& strategy, const Bars& bars, const Backtest& result,
+                            const ReportOptions& options) {
+  const std::vector<double> combination = combination_of(strategy, result.summary, 0);
+  Page page("backtest", strategy, bars, options);
+  if (!combination.empty()) page.text("choice", strategy.describe(combination));
+  page.show_backtest(result, combination.size());
+  OverfitOptions one_trial{options, Combinations{}};
+  one_trial.tried->push_back(combination);
+  page.judge(verdict_on(assess_overfitting(strategy, bars, combination, one_trial)));
+  return page.html();
+}
+
+std::string walkforward_report(const Strategy& strategy, const Bars& bars, const WalkForward& result,
+                               const Survey& survey, const ReportOptions& options) {
+  Page page("walk-forward", strategy, bars, options);
+  page.show_survey(survey, ", on average over the training spans");
+  page.text("choice",
+            fmt::format(
+                "Folds: {}. The figures, equity and trades are those of their test spans, stitched together.",
+                result.folds.size()));
+  for (const std::string& note : result.notes) page.warn(note);
+  page.show_backtest(result.stitched, 0);
+  page.show_folds(result);
+  page.judge(result.verdict);
+  return page.html();
+}
+
+}  // namespace hullspeed

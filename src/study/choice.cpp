@@ -1,0 +1,198 @@
+#include "hullspeed/choice.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/value.h"
+#include "hullspeed/error.h"
+#include "study/axes.h"
+
+namespace hullspeed {
+namespace {
+
+constexpr std::uint64_t largest_plateau_grid = 20'000'000;
+
+// A height is NaN at a point that was never shown, such as one that `require` leaves out.
+constexpr double unscored_height = -infinity;
+
+double upward(Metric metric) { return ranks_ahead(metric, 1, 0) ? 1 : -1; }
+
+/// Adds to each cell its two neighbours along one axis. Doing so for every axis in turn sums the whole box
+/// around each cell, at a cost that grows with the number of axes and not with three to its power.
+void add_neighbours(std::vector<double>& cells, std::span<const std::uint32_t> rising, std::size_t length,
+                    std::size_t stride) {
+  for (std::size_t slab = 0; slab < cells.size(); slab += length * stride) {
+    for (std::size_t line = slab; line < slab + stride; ++line) {
+      double before = 0;
+      for (std::size_t i = 0; i < rising.size(); ++i) {
+        double& cell = cells[line + rising[i] * stride];
+        const double after = i + 1 < rising.size() ? cells[line + rising[i + 1] * stride] : 0;
+        before = std::exchange(cell, before + cell + after);
+      }
+    }
+  }
+}
+
+std::vector<std::string> edges_of(const Strategy& strategy, std::span<const double> combination) {
+  std::vector<std::string> edges;
+  for (std::size_t i = 0; i < combination.size(); ++i) {
+    const Parameter& parameter = strategy.parameters()[i];
+    const auto [least, most] = std::ranges::minmax(parameter.values);
+    const bool is_switch = parameter.values.size() == 2 && least == 0 && most == 1;
+    if (least < most && !is_switch && (combination[i] == least || combination[i] == most)) {
+      edges.push_back(parameter.name);
+    }
+  }
+  return edges;
+}
+
+}  // namespace
+
+Pick pick_named(std::string_view name) {
+  if (name == "best") return Pick::best;
+  if (name == "plateau") return Pick::plateau;
+  throw Error(fmt::format("There is no way to pick called '{}'. Choose best or plateau.", name));
+}
+
+std::vector<Metric> ChoiceRule::needs(std::vector<Metric> metrics) const {
+  const auto need = [&](Metric wanted) {
+    if (std::ranges::count(metrics, wanted) == 0) metrics.push_back(wanted);
+  };
+  need(metric);
+  if (min_trades > 0) need(Metric::trades);
+  return metrics;
+}
+
+Chooser::Chooser(Strategy strategy, const ChoiceRule& rule) : strategy_(std::move(strategy)), rule_(rule) {
+  if (rule.pick != Pick::plateau) return;
+  const std::uint64_t points = strategy_.grid_size();
+  if (points > largest_plateau_grid) {
+    throw Error(
+        fmt::format("A plateau can be picked on up to {} grid points, and this grid has {}. "
+                    "Use coarser steps, or pick the best.",
+                    largest_plateau_grid, points));
+  }
+  for (const Parameter& parameter : strategy_.parameters())
+    rising_.push_back(study::rising_indices(parameter));
+  heights_.assign(points, not_a_number);
+  trades_.assign(points, 0);
+}
+
+void Chooser::add(const ResultTable& rows) {
+  std::vector<std::span<const double>> columns;
+  for (const Parameter& parameter : strategy_.parameters()) columns.push_back(rows[parameter.name]);
+  const auto scores = rows[name_of(rule_.metric)];
+  const auto trades =
+      rule_.min_trades > 0 || rows.find("trades") ? rows["trades"] : std::span<const double>();
+  std::vector<double> combination(columns.size());
+  for (std::size_t row = 0; row < rows.rows(); ++row) {
+    for (std::size_t i = 0; i < columns.size(); ++i) combination[i] = columns[i][row];
+    add(combination, scores[row], trades.empty() ? not_a_number : trades[row]);
+  }
+}
+
+void Chooser::add(std::span<const double> combination, double score, double trades) {
+  const bool eligible = !std::isnan(score) && !(trades < static_cast<double>(rule_.min_trades));
+  if (eligible && (!best_ || ranks_ahead(rule_.metric, score, best_->score))) {
+    best_ = Choice{{combination.begin(), combination.end()}, score, not_a_number, trades};
+  }
+  if (rule_.pick != Pick::plateau) return;
+
+  std::size_t point = 0;
+  for (std::size_t i = 0; i < combination.size(); ++i) {
+    const std::vector<double>& values = strategy_.parameters()[i].values;
+    const auto found = std::ranges::lower_bound(rising_[i], combination[i], {},
+                                                [&](std::uint32_t at) { return values[at]; });
+    if (found == rising_[i].end() || values[*found] != combination[i]) {
+      throw Error(
+          fmt::format("A plateau is picked on the grid, and {} is off it.", strategy_.describe(combination)));
+    }
+    point = point * values.size() + *found;
+  }
+  heights_[point] = eligible ? upward(rule_.metric) * score : unscored_height;
+  trades_[point] = std::isnan(trades) ? 0 : static_cast<std::uint32_t>(trades);
+}
+
+std::optional<Choice> Chooser::peak() const {
+  // A neighbour without a score counts as the worst on the grid, or a lone spike would pass for a plateau.
+  double worst = infinity;
+  for (const double height : heights_) {
+    if (height > unscored_height) worst = std::min(worst, height);
+  }
+  std::vector<double> sums(heights_.size());
+  std::vector<double> counts(heights_.size());
+  for (std::size_t point = 0; point < heights_.size(); ++point) {
+    if (std::isnan(heights_[point])) continue;
+    sums[point] = std::max(heights_[point], worst);
+    counts[point] = 1;
+  }
+  std::size_t stride = heights_.size();
+  for (std::size_t i = 0; i < rising_.size(); ++i) {
+    const std::size_t length = strategy_.parameters()[i].values.size();
+    stride /= length;
+    add_neighbours(sums, rising_[i], length, stride);
+    add_neighbours(counts, rising_[i], length, stride);
+  }
+
+  std::optional<std::size_t> top;
+  const auto mean = [&](std::size_t point) { return datum(sums[point] / counts[point]); };
+  for (std::size_t point = 0; point < heights_.size(); ++point) {
+    if (heights_[point] > unscored_height && (!top || exceeds(mean(point), mean(*top)))) top = point;
+  }
+  const double sign = upward(rule_.metric);
+  return Choice{strategy_.combination_at(*top), sign * heights_[*top], sign * mean(*top).value,
+                std::isnan(best_->trades) ? not_a_number : trades_[*top]};
+}
+
+std::optional<Choice> Chooser::choice() const {
+  std::optional<Choice> chosen = best_ && rule_.pick == Pick::plateau ? peak() : best_;
+  if (chosen) chosen->edges = edges_of(strategy_, chosen->combination);
+  return chosen;
+}
+
+ResultTable with_enough_trades(const ResultTable& rows, std::uint64_t min_trades) {
+  if (min_trades == 0) return rows;
+  const auto trades = rows["trades"];
+  std::vector<std::size_t> enough;
+  for (std::size_t row = 0; row < trades.size(); ++row) {
+    if (trades[row] >= static_cast<double>(min_trades)) enough.push_back(row);
+  }
+  return rows.select(enough);
+}
+
+std::optional<Choice> choose(const Strategy& strategy, const ResultTable& rows, const ChoiceRule& rule) {
+  Chooser chooser(strategy, rule);
+  chooser.add(rows);
+  return chooser.choice();
+}
+
+std::string explain(const Strategy& strategy, const ChoiceRule& rule, const std::optional<Choice>& choice) {
+  const std::string_view metric = name_of(rule.metric);
+  const std::string enough = fmt::format("{} or more trades", rule.min_trades);
+  if (!choice) {
+    return fmt::format("Nothing was chosen: no combination has a defined {}{}.", metric,
+                       rule.min_trades > 0 ? " and " + enough : "");
+  }
+  const std::string reason =
+      rule.pick == Pick::best
+          ? fmt::format("the best {}, {:.5g}", metric, choice->score)
+          : fmt::format("the best plateau: {} {:.5g}, and {:.5g} on average with its neighbours", metric,
+                        choice->score, choice->neighbourhood);
+  return fmt::format(
+      "Chose {} for {}{}.",
+      choice->combination.empty() ? "the only combination" : strategy.describe(choice->combination), reason,
+      rule.min_trades > 0 ? ", among those with " + enough : "");
+}
+
+std::string edge_warning(const Choice& choice) {
+  if (choice.edges.empty()) return "";
+  return fmt::format(
+      "The choice lies on the grid's edge in {}. Better values may lie beyond it: widen the range.",
+      fmt::join(choice.edges, ", "));
+}
+
+}  // namespace hullspeed

@@ -1,0 +1,163 @@
+#include "hullspeed/each.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "base/value.h"
+#include "hullspeed/backtest.h"
+
+namespace hullspeed {
+namespace {
+
+ResultTable with_symbol(const std::string& name, const ResultTable& rows) {
+  ResultTable labelled;
+  labelled.add_texts("symbol", std::vector(rows.rows(), name));
+  labelled.fields.insert(labelled.fields.end(), rows.fields.begin(), rows.fields.end());
+  return labelled;
+}
+
+/// Each combination's scores so far. Every symbol's sweep gives the same combinations in the same order.
+class Standings {
+ public:
+  Standings(const Strategy& strategy, const ChoiceRule& rule) : strategy_(strategy), rule_(rule) {}
+
+  void next_symbol() { next_ = 0; }
+
+  void add(const ResultTable& rows) {
+    if (next_ == lines_.size()) {
+      ResultTable parameters;
+      parameters.fields.assign(rows.fields.begin(), rows.fields.begin() + std::ssize(strategy_.parameters()));
+      parameters_.append(parameters);
+      lines_.resize(next_ + rows.rows());
+    }
+    const auto scores = rows[name_of(rule_.metric)];
+    const auto trades = rule_.min_trades > 0 ? rows["trades"] : std::span<const double>();
+    for (std::size_t row = 0; row < scores.size(); ++row) {
+      Line& line = lines_[next_++];
+      if (std::isnan(scores[row]) || (!trades.empty() && trades[row] < static_cast<double>(rule_.min_trades)))
+        continue;
+      if (line.symbols == 0 || ranks_ahead(rule_.metric, line.worst, scores[row])) line.worst = scores[row];
+      if (ranks_ahead(rule_.metric, scores[row], line.best)) line.best = scores[row];
+      line.sum += scores[row];
+      ++line.symbols;
+    }
+  }
+
+  ResultTable ranking() const {
+    std::vector<std::size_t> order(lines_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
+      if (lines_[a].symbols != lines_[b].symbols) return lines_[a].symbols > lines_[b].symbols;
+      return ranks_ahead(rule_.metric, lines_[a].mean(), lines_[b].mean());
+    });
+    const auto column = [&](auto part) {
+      std::vector<double> numbers;
+      numbers.reserve(order.size());
+      for (const std::size_t i : order) numbers.push_back(std::invoke(part, lines_[i]));
+      return numbers;
+    };
+    const std::string metric(name_of(rule_.metric));
+    ResultTable table = parameters_.select(order);
+    table.add_wholes("symbols", column(&Line::symbols));
+    table.add_numbers("mean_" + metric, column(&Line::mean));
+    table.add_numbers("worst_" + metric, column(&Line::worst));
+    table.add_numbers("best_" + metric, column(&Line::best));
+    return table;
+  }
+
+  void show_to(Chooser& chooser) const {
+    double most = 0;
+    for (const Line& line : lines_) most = std::max(most, line.symbols);
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      chooser.add(combination_of(strategy_, parameters_, i),
+                  lines_[i].symbols == most ? lines_[i].mean() : not_a_number, not_a_number);
+    }
+  }
+
+ private:
+  struct Line {
+    double symbols = 0;
+    double sum = 0;
+    double worst = not_a_number;
+    double best = not_a_number;
+
+    double mean() const { return sum / symbols; }
+  };
+
+  const Strategy& strategy_;
+  ChoiceRule rule_;
+  ResultTable parameters_;
+  std::vector<Line> lines_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::string> symbol_names(const std::vector<std::string>& files) {
+  const std::set<std::filesystem::path> packings{".gz", ".zst", ".xz", ".bz2", ".zip"};
+  const std::set<std::filesystem::path> formats{".csv", ".tsv",     ".txt",     ".CSV",
+                                                ".TXT", ".parquet", ".feather", ".arrow"};
+  std::set<std::filesystem::path> seen;
+  std::map<std::string, int> uses;
+  std::vector<std::string> names;
+  for (const std::string& file : files) {
+    if (!seen.insert(std::filesystem::path(file).lexically_normal()).second) {
+      throw Error(fmt::format("{} is listed twice, and would count twice in the ranking.", file));
+    }
+    std::filesystem::path name = std::filesystem::path(file).filename();
+    if (packings.contains(name.extension())) name = name.stem();
+    if (formats.contains(name.extension())) name = name.stem();
+    ++uses[names.emplace_back(name.string())];
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (uses[names[i]] > 1) names[i] = files[i];
+  }
+  return names;
+}
+
+EachResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& symbols,
+                      const EachOptions& options, const RowSink& sink) {
+  if (symbols.empty()) throw Error("A sweep of each symbol needs at least one symbol.");
+  if (!options.checkpoint.empty()) {
+    throw Error("A checkpoint holds the sweep of one symbol. Sweep the files one by one, each with its own.");
+  }
+  for (const Parameter& parameter : strategy.parameters()) {
+    if (parameter.name != "symbol" && parameter.name != "symbols") continue;
+    throw Error(
+        fmt::format("The results have a column '{}'. Give that parameter another name.", parameter.name));
+  }
+  EachResult result{
+      .rule = {options.sort.value_or(default_ranking(options.metrics)), options.min_trades, options.pick}};
+  SweepOptions sweeping = options;
+  sweeping.metrics = result.rule.needs(options.metrics);
+  Chooser chooser(strategy, result.rule);
+  Standings standings(strategy, result.rule);
+  for (const Symbol& symbol : symbols) {
+    const Bars bars = symbol.load();
+    const auto take = [&](const ResultTable& rows) {
+      standings.add(rows);
+      if (sink) sink(with_symbol(symbol.name, rows));
+    };
+    standings.next_symbol();
+    try {
+      const SweepResult swept = sweep(strategy, bars, sweeping, take);
+      result.rows.append(with_symbol(symbol.name, swept.rows));
+      result.seconds += swept.seconds;
+      result.engine = swept.engine;
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", symbol.name, error.what()));
+    }
+  }
+  result.ranking = standings.ranking();
+  standings.show_to(chooser);
+  result.choice = chooser.choice();
+  return result;
+}
+
+}  // namespace hullspeed

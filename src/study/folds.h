@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "hullspeed/walkforward.h"
+
+namespace hullspeed::study {
+
+/// The test spans follow one another to the end of `range`, so the last may be short. Each holds a bar; a
+/// training span that falls within a gap in the data holds none.
+std::vector<Fold> lay_folds(const Bars& bars, Range range, const WalkForwardOptions& options);
+
+}  // namespace hullspeed::study

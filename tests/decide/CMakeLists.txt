@@ -1,0 +1,1 @@
+hullspeed_test(decide hullspeed_report)
