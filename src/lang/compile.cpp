@@ -94,7 +94,7 @@ void check_misspelled_settings(const Program& program, const Scope& scope, const
 }  // namespace
 
 std::optional<Setting> setting_named(std::string_view name) {
-  const auto* found = std::ranges::find(setting_names, name);
+  const auto found = std::ranges::find(setting_names, name);
   if (found == setting_names.end()) return std::nullopt;
   return static_cast<Setting>(found - setting_names.begin());
 }

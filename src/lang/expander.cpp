@@ -89,7 +89,7 @@ TermId Expander::name(const Expression& expression, const Context& context) {
 
 /// The calendar field or series of the prelude with that name, if any.
 TermId Expander::offered(std::string_view name, const Context& context) {
-  if (const auto* field = std::ranges::find(calendar_names, name); field != calendar_names.end()) {
+  if (const auto field = std::ranges::find(calendar_names, name); field != calendar_names.end()) {
     return terms_.leaf(Term::Kind::calendar, static_cast<std::int32_t>(field - calendar_names.begin()));
   }
   const Statement* series = prelude().value(name);

@@ -18,6 +18,9 @@ struct Literal {
 
 Literal signed_literal(Tokens& tokens) {
   const std::size_t begin = tokens.peek().place.begin;
+  if (tokens.accept("true") || tokens.accept("false")) {
+    return {tokens.previous().spelling == "true" ? 1.0 : 0.0, true, tokens.previous().place};
+  }
   const bool negative = tokens.accept("-");
   if (!negative) tokens.accept("+");
   const Token& token = tokens.expect(Token::Kind::number, "a number");

@@ -11,7 +11,10 @@
 namespace hullspeed::plan {
 namespace {
 
-Result constant_result(Value value) { return {.constant = value.defined() ? value : Value{}}; }
+constexpr Result undefined_result{no_node, 0};
+constexpr Result false_result{no_node, 1};
+constexpr Result true_result{no_node, 2};
+constexpr std::int32_t first_term_constant = 3;
 
 std::string spelled(Value value) { return value.defined() ? fmt::format("{}", value.value) : "undefined"; }
 
@@ -24,7 +27,9 @@ Builder::Builder(const Strategy& strategy, const Binding& binding, std::size_t c
       graph_(2 * combinations + combinations / 8),
       results_(program_.terms.size()),
       known_(program_.terms.size()),
+      constants_{{Value{}}, {truth(false)}, {truth(true)}},
       dependents_(strategy.parameters().size()) {
+  constants_.resize(first_term_constant + program_.terms.size());
   for (std::size_t id = 0; id < program_.terms.size(); ++id) {
     for (std::uint64_t bits = program_.terms[id].parameters; bits != 0; bits &= bits - 1) {
       dependents_[std::countr_zero(bits)].push_back(static_cast<lang::TermId>(id));
@@ -45,38 +50,44 @@ Result Builder::evaluate(lang::TermId id) {
   using enum lang::Term::Kind;
   const lang::Term& term = program_.terms[id];
   switch (term.kind) {
-    case number: return constant_result(datum(term.number));
-    case parameter: return constant_result(datum(combination_[term.index]));
+    case number: return keep(id, datum(term.number));
+    case parameter: return keep(id, datum(combination_[term.index]));
     case column:
     case calendar:
       if (binding_.input_of[id] == Binding::no_input) return result(term.a);
       return {graph_.add({.op = Op::input, .frame = term.frame, .n = binding_.input_of[id]})};
-    case window: return constant_result(datum(whole(result(term.a), 1, "a window", term.place, term.inside)));
+    case window: return keep(id, datum(whole(result(term.a), 1, "a window", term.place, term.inside)));
     case lang::Term::Kind::lag:
-      return constant_result(datum(whole(result(term.a), 0, "a lag", term.place, term.inside)));
+      return keep(id, datum(whole(result(term.a), 0, "a lag", term.place, term.inside)));
     case weight: {
       const Value alpha = fixed(result(term.a), "alpha", term.place, term.inside);
-      if (ties(alpha, datum(1))) return constant_result(datum(1));
-      if (is_positive(alpha) && alpha.value < 1) return constant_result(datum(alpha.value));
+      if (ties(alpha, datum(1))) return keep(id, datum(1));
+      if (is_positive(alpha) && alpha.value < 1) return keep(id, datum(alpha.value));
       fail(term.place, term.inside, "alpha", "must be above 0 and at most 1, but is " + spelled(alpha));
     }
-    default: return this->operation(term);
+    default: return this->operation(id);
   }
 }
 
-Result Builder::operation(const lang::Term& term) {
+Result Builder::keep(lang::TermId id, Value value) {
+  constants_[first_term_constant + id] = {value.defined() ? value : Value{}};
+  return {no_node, first_term_constant + id};
+}
+
+Result Builder::operation(lang::TermId id) {
+  const lang::Term& term = program_.terms[id];
   if (term.op == Op::choose) return choice(term);
   const Result a = result(term.a);
-  const Result b = term.b == lang::no_term ? Result{} : result(term.b);
+  const Result b = term.b == lang::no_term ? undefined_result : result(term.b);
   if (is_bar_by_bar(term.op) && a.is_constant() && b.is_constant()) {
-    return constant_result(lang::fold(term.op, a.constant, b.constant, {}));
+    return keep(id, lang::fold(term.op, value_of(a), value_of(b), {}));
   }
 
   Node made{.op = term.op, .frame = term.frame};
   switch (term.op) {
     case Op::logical_not: {
       Result opposite = condition(a);
-      opposite.negated = !opposite.negated;
+      opposite.detail ^= 1;
       return opposite;
     }
     case Op::logical_and:
@@ -85,19 +96,19 @@ Result Builder::operation(const lang::Term& term) {
       const Result first = condition(a);
       return logic(term.op, first, condition(b), term.frame);
     }
-    case Op::lag: return lag(a, static_cast<std::int32_t>(b.constant.value), term.frame);
+    case Op::lag: return lag(a, static_cast<std::int32_t>(value_of(b).value), term.frame);
     case Op::expand: {
       const Result expanded{graph_.add({.op = Op::expand, .a = node(a), .n = term.index})};
       return yields_condition(a) ? positive(expanded) : expanded;
     }
-    case Op::smooth: made.constant = result(term.c).constant; [[fallthrough]];
+    case Op::smooth: made.constant = value_of(result(term.c)); [[fallthrough]];
     case Op::sum:
     case Op::wma:
     case Op::stdev:
     case Op::highest:
     case Op::lowest:
       made.a = node(a);
-      made.n = static_cast<std::int32_t>(b.constant.value);
+      made.n = static_cast<std::int32_t>(value_of(b).value);
       break;
     default:
       made.condition = term.op == Op::greater || term.op == Op::defined;
@@ -110,15 +121,15 @@ Result Builder::operation(const lang::Term& term) {
 Result Builder::choice(const lang::Term& term) {
   const Result test = condition(result(term.a));
   if (test.is_constant()) {
-    return test.constant.defined() ? result(test.constant.is_true() ? term.b : term.c) : Result{};
+    return value_of(test).defined() ? result(value_of(test).is_true() ? term.b : term.c) : undefined_result;
   }
   const Result yes = result(term.b);
   const Result no = result(term.c);
   const Result chosen{
       graph_.add({.op = Op::choose, .frame = term.frame, .a = node(test), .b = node(yes), .c = node(no)})};
-  const auto is_truth = [](Result branch) {
-    const Value value = branch.constant;
-    return branch.is_constant() && (value.is_true() || value.is_false()) && value.size == value.value;
+  const auto is_truth = [&](Result branch) {
+    const Value value = branch.is_constant() ? value_of(branch) : Value{};
+    return (value.is_true() || value.is_false()) && value.size == value.value;
   };
   const bool between_conditions =
       yields_condition(yes) ? yields_condition(no) || is_truth(no) : yields_condition(no) && is_truth(yes);
@@ -128,7 +139,7 @@ Result Builder::choice(const lang::Term& term) {
 Result Builder::logic(Op op, Result a, Result b, std::uint8_t frame) {
   // `x and false` stays, since it is undefined wherever x is.
   const auto is_neutral = [&](Result side) {
-    return op != Op::cross && side.is_constant() && side.constant.value == (op == Op::logical_and ? 1 : 0);
+    return op != Op::cross && side.is_constant() && value_of(side).value == (op == Op::logical_and ? 1 : 0);
   };
   if (is_neutral(a)) return b;
   if (is_neutral(b)) return a;
@@ -137,12 +148,15 @@ Result Builder::logic(Op op, Result a, Result b, std::uint8_t frame) {
 
 Result Builder::positive(Result number) {
   const std::uint8_t frame = graph_[number.node].frame;
-  const NodeId zero = node(constant_result(datum(0)));
+  const NodeId zero = node(false_result);
   return {graph_.add({.op = Op::greater, .condition = true, .frame = frame, .a = number.node, .b = zero})};
 }
 
 Result Builder::condition(Result number) {
-  if (number.is_constant()) return constant_result(lang::as_condition(number.constant));
+  if (number.is_constant()) {
+    const Value holds = lang::as_condition(value_of(number));
+    return holds.is_true() ? true_result : holds.is_false() ? false_result : undefined_result;
+  }
   if (yields_condition(number)) return number;
   const Result above = positive(number);
   Node below = graph_[above.node];
@@ -157,8 +171,10 @@ Result Builder::lag(Result series, std::int32_t bars, std::uint8_t frame) {
 }
 
 NodeId Builder::node(Result result) {
-  if (result.is_constant()) return graph_.add({.constant = result.constant});
-  return result.negated ? graph_.negation(result.node) : result.node;
+  if (!result.is_constant()) return result.detail != 0 ? graph_.negation(result.node) : result.node;
+  Constant& constant = constants_[result.detail];
+  if (constant.node == no_node) constant.node = graph_.add({.constant = constant.value});
+  return constant.node;
 }
 
 NodeId Builder::root(Result result, lang::Place place) {
@@ -173,7 +189,7 @@ NodeId Builder::root(Result result, lang::Place place) {
 Value Builder::fixed(Result result, std::string_view what, lang::Place place, std::string_view inside) const {
   if (!result.is_constant())
     fail(place, inside, what, "must be fixed for a combination, but changes from bar to bar");
-  return result.constant;
+  return value_of(result);
 }
 
 std::int32_t Builder::whole(Result result, std::int32_t least, std::string_view what, lang::Place place,

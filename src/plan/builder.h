@@ -19,8 +19,9 @@ namespace hullspeed::plan {
 /// What a term comes to. Constants and negations become nodes only once something needs them as such.
 struct Result {
   NodeId node = no_node;  ///< None for a constant.
-  bool negated = false;
-  Value constant;
+  /// For a constant, its place in the builder's list; for a node, 1 if it is negated. Thus a result fits a
+  /// register.
+  std::int32_t detail = 0;
 
   bool is_constant() const { return node == no_node; }
 };
@@ -57,13 +58,20 @@ class Builder {
 
  private:
   Result evaluate(lang::TermId id);
-  Result operation(const lang::Term& term);
+  Result operation(lang::TermId id);
+  Result keep(lang::TermId id, Value value);
+  Value value_of(Result constant) const { return constants_[constant.detail].value; }
   Result choice(const lang::Term& term);
   Result logic(Op op, Result a, Result b, std::uint8_t frame);
   Result positive(Result number);
   bool yields_condition(Result result) const {
     return !result.is_constant() && graph_[result.node].condition;
   }
+
+  struct Constant {
+    Value value;
+    NodeId node = no_node;
+  };
 
   const Strategy& strategy_;
   const lang::Program& program_;
@@ -72,6 +80,7 @@ class Builder {
   std::span<const double> combination_;
   std::vector<Result> results_;
   std::vector<std::uint8_t> known_;
+  std::vector<Constant> constants_;  ///< Undefined, false and true, then a place for each term.
   std::vector<std::vector<lang::TermId>> dependents_;  ///< For each parameter.
 };
 

@@ -18,11 +18,18 @@ std::array<std::uint64_t, 5> identity(const Node& node) {
           std::bit_cast<std::uint64_t>(node.constant.size)};
 }
 
+/// Along a grid's row one operand stays and the other moves evenly. Operands are therefore added to the hash
+/// unmixed, so that the row's slots are evenly spaced too, and the processor fetches them ahead of time.
 std::uint32_t hash_of(const Node& node) {
-  std::uint64_t hash = 0;
-  for (const std::uint64_t word : identity(node)) hash = (std::rotl(hash, 29) ^ word) * 0x9E3779B97F4A7C15;
-  return static_cast<std::uint32_t>((hash ^ hash >> 32) * 0x9E3779B97F4A7C15 >> 32);
+  const auto [kind, operands, rest, value, size] = identity(node);
+  const auto mix = [](std::uint64_t word) { return (word ^ word >> 32) * 0x9E3779B97F4A7C15; };
+  const std::uint64_t hash = mix(mix(kind ^ std::rotl(rest, 8)) ^ mix(value) ^ size);
+  return static_cast<std::uint32_t>(hash >> 32) + static_cast<std::uint32_t>(node.a) * 0x85EBCA6BU +
+         static_cast<std::uint32_t>(node.b);
 }
+
+/// Odd, so that probing visits every slot, and large, so that it leaves a crowded row at once.
+constexpr std::size_t probe_step = 0x9E3779B1;
 
 }  // namespace
 
@@ -35,7 +42,7 @@ NodeId Graph::add(const Node& node) {
   if (2 * filled_ >= slots_.size()) grow();
   const std::uint32_t hash = hash_of(node);
   const std::size_t mask = slots_.size() - 1;
-  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+  for (std::size_t at = hash & mask;; at = (at + probe_step) & mask) {
     Slot& slot = slots_[at];
     if (slot.node == no_node) {
       ++filled_;
@@ -71,7 +78,7 @@ void Graph::grow() {
   for (const Slot& slot : old) {
     if (slot.node == no_node) continue;
     std::size_t at = slot.hash & mask;
-    while (slots_[at].node != no_node) at = (at + 1) & mask;
+    while (slots_[at].node != no_node) at = (at + probe_step) & mask;
     slots_[at] = slot;
   }
 }

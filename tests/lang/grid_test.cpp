@@ -19,6 +19,7 @@ TEST(Grid, FormsOfValues) {
   EXPECT_THAT(values("[50, -1.5, 2%]"), ElementsAre(50, -1.5, 0.02));
   EXPECT_THAT(values("-1..2"), ElementsAre(-1, 0, 1, 2));
   EXPECT_THAT(values("5..22 step 5"), ElementsAre(5, 10, 15, 20));
+  EXPECT_THAT(values("[false, true]"), ElementsAre(0, 1));
   EXPECT_THAT(values("3..3"), ElementsAre(3));
 }
 
