@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <compare>
 #include <limits>
 
 #include "data/names.h"
@@ -18,6 +19,8 @@ namespace {
 struct RowAt {
   Time time;
   std::uint32_t part, row;
+
+  auto operator<=>(const RowAt&) const = default;
 };
 
 bool is_good_price(double value) { return value > 0 && value < std::numeric_limits<double>::infinity(); }
@@ -116,7 +119,7 @@ std::vector<RowAt> rows_in_order(std::vector<Rows>& parts) {
                          ? "the rows were newest first, and are now sorted by time"
                          : "the rows were out of order, and are now sorted by time");
   }
-  if (!std::ranges::is_sorted(order, {}, &RowAt::time)) std::ranges::stable_sort(order, {}, &RowAt::time);
+  if (!std::ranges::is_sorted(order)) std::ranges::sort(order);
   return order;
 }
 

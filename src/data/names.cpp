@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "data/text.h"
@@ -48,19 +49,31 @@ std::string core_name(std::string_view heading) {
   return std::string(name);
 }
 
-/// The place of the heading in the list, or npos. Accented letters count alike in any encoding, because
-/// plain_name drops them.
-std::size_t rank_in(std::string_view list, std::string_view heading) {
-  const std::string plain = plain_name(heading), core = core_name(heading);
-  const std::string_view exact = trimmed(heading);
-  std::size_t rank = 0;
-  for (const std::string_view known : split(list, ' ')) {
-    const std::string name = plain_name(known);
-    if (exact == known || (!name.empty() && plain == name)) return rank;
-    if (!name.empty() && core == name) return rank + 1;
-    rank += 2;
-  }
-  return std::string::npos;
+constexpr std::size_t time_role = roles.size();
+
+struct Meaning {
+  std::size_t role = std::string::npos;
+  std::size_t rank = std::string::npos;  ///< The lowest is the most trusted.
+};
+
+/// Accented letters count alike in any encoding, because plain_name drops them.
+Meaning meaning_of(std::string_view heading) {
+  static const auto meanings = [] {
+    std::map<std::string, Meaning, std::less<>> all;
+    for (std::size_t role = 0; role <= time_role; ++role) {
+      for (const std::string_view known :
+           split(role == time_role ? time_headings : roles[role].headings, ' ')) {
+        const std::string plain = plain_name(known);
+        all.emplace(plain.empty() ? std::string(known) : plain, Meaning{role, 2 * all.size()});
+      }
+    }
+    return all;
+  }();
+  const std::string plain = plain_name(heading);
+  if (const auto found = meanings.find(plain.empty() ? trimmed(heading) : plain); found != meanings.end())
+    return found->second;
+  const auto found = meanings.find(core_name(heading));
+  return found == meanings.end() ? Meaning{} : Meaning{found->second.role, found->second.rank + 1};
 }
 
 std::string all_shown(const std::vector<std::string>& headings) {
@@ -79,7 +92,8 @@ void cast_role(const Role& role, std::vector<std::string>& names, const std::vec
   std::vector<std::size_t> ranks(names.size(), none);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!names[i].empty()) continue;
-    ranks[i] = rank_in(role.headings, headings[i]);
+    const Meaning meaning = meaning_of(headings[i]);
+    if (meaning.role < time_role && roles[meaning.role].name == role.name) ranks[i] = meaning.rank;
     // Exchanges write `Volume BTC` and then `Volume USDT`; the first counts what was traded.
     if (ranks[i] == none && !is_price(role.name) && plain_name(headings[i]).starts_with("volume_") &&
         headings[i].find("MA") == none) {
@@ -112,14 +126,12 @@ std::string plain_name(std::string_view heading) {
   return name;
 }
 
-bool names_time(std::string_view heading) { return rank_in(time_headings, heading) != std::string::npos; }
+bool names_time(std::string_view heading) { return meaning_of(heading).role == time_role; }
 
 bool is_known_heading(std::string_view heading) {
   if (heading.empty() || heading.size() > 40 || (is_digit(heading[0]) && is_digit(heading.back())))
     return false;
-  return names_time(heading) || std::ranges::any_of(roles, [&](const Role& role) {
-           return rank_in(role.headings, heading) != std::string::npos;
-         });
+  return meaning_of(heading).role <= time_role;
 }
 
 std::vector<std::string> given_names(const std::vector<std::string>& headings, std::string_view columns,

@@ -81,7 +81,7 @@ bool is_missing(std::string_view cell) {
   return cell.empty() || is_one_of(cell, "null nan na n/a #n/a <na> none nil - -- – — . \\n");
 }
 
-std::optional<double> read_number(std::string_view cell, char decimal) {
+std::optional<double> read_any_number(std::string_view cell, char decimal) {
   if (decimal == '.') {
     if (const auto value = read_plain(cell)) return value;
   }

@@ -9,7 +9,7 @@
 namespace hullspeed::data {
 
 Records::Records(std::string_view text, char delimiter, std::string source)
-    : rest_(text), source_(std::move(source)), aligned_(delimiter == ' ') {
+    : rest_(text), delimiter_(delimiter), source_(std::move(source)) {
   csv_init(&parser_, 0);
   csv_set_delim(&parser_, delimiter);
   csv_set_blk_size(&parser_, 4096);
@@ -22,43 +22,60 @@ std::string_view Records::take_line() {
   const std::size_t cut = line.find('\r');
   if (cut != line.npos && !line.substr(cut).starts_with("\r\n") && line.substr(cut) != "\r\r\n")
     line = line.substr(0, cut + 1);
+  ++lines_read_;
   to_line_feed_ -= line.size();
   rest_.remove_prefix(line.size());
   return line;
 }
 
-bool Records::next() {
+void Records::refuse(const std::string& reason) const {
+  throw Error(fmt::format("{}, line {}: {}", source_, line_, reason));
+}
+
+/// Without quotes a cell is a piece of the text. Not copying it through the parser doubles the speed.
+void Records::split_plain(std::string_view line) {
+  while (line.back() == '\n' || line.back() == '\r') line.remove_suffix(1);
+  for (std::size_t end = line.find(delimiter_); end != line.npos; end = line.find(delimiter_)) {
+    cells_.emplace_back(line.data(), end);
+    line.remove_prefix(end + 1);
+  }
+  cells_.emplace_back(line.data(), line.size());
+}
+
+void Records::parse_quoted(std::string_view line) {
   constexpr auto on_cell = [](void* text, std::size_t size, void* self) {
-    Records& records = *static_cast<Records*>(self);
-    if (size == 0 && records.aligned_) return;
-    if (size > 0) records.bytes_.append(static_cast<const char*>(text), size);
-    records.bounds_.push_back(records.bytes_.size());
+    static_cast<Records*>(self)->unquoted_.emplace_back(size > 0 ? static_cast<const char*>(text) : "", size);
   };
   constexpr auto on_record = [](int, void* self) { static_cast<Records*>(self)->complete_ = true; };
-  const auto refuse = [&](const std::string& reason) {
-    throw Error(fmt::format("{}, line {}: {}", source_, line_, reason));
-  };
-
-  bytes_.clear();
-  bounds_.resize(1);
+  unquoted_.clear();
   complete_ = false;
   // The parser is fed a line at a time, since it does not count lines itself.
-  for (std::size_t fed = 0; !complete_ && !rest_.empty();) {
-    const std::string_view text = take_line();
-    ++lines_read_;
-    if (fed == 0 && text.find_first_not_of(" \r\n") == text.npos) continue;
-    if (fed == 0) line_ = lines_read_;
-    if ((fed += text.size()) > longest_record)
-      refuse("the row is past the limit of 1 MiB, or a quote is never closed");
-    if (csv_parse(&parser_, text.data(), text.size(), on_cell, on_record, this) != text.size())
+  for (std::size_t fed = 0;; line = take_line()) {
+    if ((fed += line.size()) > longest_record) refuse("a quote is not closed within 1 MiB");
+    if (csv_parse(&parser_, line.data(), line.size(), on_cell, on_record, this) != line.size())
       throw std::bad_alloc();
+    if (complete_ || rest_.empty()) break;
   }
   if (!complete_) {
     csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser_, on_cell, on_record, this) != 0) refuse("a quote is never closed");
   }
-  if (size() > most_columns) refuse(fmt::format("the row is past the limit of {} columns", most_columns));
-  return complete_;
+  cells_.assign(unquoted_.begin(), unquoted_.end());
+}
+
+bool Records::next() {
+  cells_.clear();
+  while (!rest_.empty()) {
+    const std::string_view line = take_line();
+    if (std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\r' || c == '\n'; })) continue;
+    line_ = lines_read_;
+    if (line.size() > longest_record) refuse("the row is past the limit of 1 MiB");
+    line.find('"') == line.npos ? split_plain(line) : parse_quoted(line);
+    if (delimiter_ == ' ') std::erase(cells_, "");  // A run of blanks is one delimiter.
+    if (size() > most_columns) refuse(fmt::format("the row is past the limit of {} columns", most_columns));
+    return true;
+  }
+  return false;
 }
 
 }  // namespace hullspeed::data

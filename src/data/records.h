@@ -24,22 +24,24 @@ class Records {
   bool next();
 
   std::uint32_t line() const { return line_; }
-  std::size_t size() const { return bounds_.size() - 1; }
-  /// Empty past the end of the record.
-  std::string_view operator[](std::size_t i) const {
-    return i < size() ? std::string_view(bytes_.data() + bounds_[i], bounds_[i + 1] - bounds_[i]) : "";
-  }
+  std::size_t size() const { return cells_.size(); }
+  /// Empty past the end of the record. Blanks around the cell may remain.
+  std::string_view operator[](std::size_t i) const { return i < size() ? cells_[i] : std::string_view{}; }
 
  private:
   std::string_view take_line();
+  void split_plain(std::string_view line);
+  void parse_quoted(std::string_view line);
+  [[noreturn]] void refuse(const std::string& reason) const;
 
   csv_parser parser_{};
   std::string_view rest_;
-  std::string source_, bytes_;
-  std::vector<std::size_t> bounds_{0};
+  char delimiter_;
+  std::string source_;
+  std::vector<std::string_view> cells_;
+  std::vector<std::string> unquoted_;  ///< What `cells_` views, if the record had quotes.
   std::uint32_t line_ = 0, lines_read_ = 0;
   std::size_t to_line_feed_ = 0;
-  bool aligned_ = false;  ///< Blanks are the delimiter, and a run of them is one.
   bool complete_ = false;
 };
 

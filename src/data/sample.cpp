@@ -79,7 +79,7 @@ Sample sample_with(std::string_view text, char delimiter, const ReadOptions& opt
 
   // Titles stand above the data, and rows of tickers or units below a header. None of them holds a value.
   const auto is_data = [&](const Cells& cells) {
-    if (cells[0].starts_with('#')) return false;
+    if (starts_comment(cells[0])) return false;
     if (!header)
       return std::ranges::any_of(cells, holds_value) && filled_width(cells) + 1 >= width &&
              filled_width(cells) >= std::min<std::size_t>(width, 2);

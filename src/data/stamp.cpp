@@ -127,7 +127,8 @@ std::optional<DateParts> take_date_parts(std::string_view& text, DateOrder order
     }
     if (digits.size() > 4 || digits.size() == 3) return {};
     parts.numbers[parts.count++] = digits;
-    if (text.size() > 2 && is_letter(text[1]) && is_one_of(text.substr(0, 2), "st nd rd th"))
+    if (text.size() > 2 && is_letter(text[0]) && is_letter(text[1]) &&
+        is_one_of(text.substr(0, 2), "st nd rd th"))
       text.remove_prefix(2);
   }
   return parts;

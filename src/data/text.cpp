@@ -5,7 +5,9 @@
 namespace hullspeed::data {
 
 std::string_view trimmed(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+  for (std::size_t before = 0; !text.empty() && before != text.size();) {
+    if (is_visible(text.front()) && is_visible(text.back())) break;
     before = text.size();
     for (const std::string_view blank : {" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\u200b", "\ufeff"}) {
       take(text, blank);

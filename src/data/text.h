@@ -49,6 +49,10 @@ std::string counted(std::size_t count, std::string_view noun);
 /// Many short texts in one allocation.
 class Texts {
  public:
+  void reserve(std::size_t count, std::size_t bytes) {
+    bounds_.reserve(count + 1);
+    bytes_.reserve(bytes);
+  }
   void push_back(std::string_view text) {
     bytes_ += text;
     bounds_.push_back(bytes_.size());

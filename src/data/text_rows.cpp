@@ -22,6 +22,7 @@ Texts joined_times(const Texts& dates, const Texts& clocks) {
     if (clocks[row].size() > 4 && all_digits(clocks[row])) digits = 6;
   }
   Texts times;
+  times.reserve(dates.size(), 24 * dates.size());
   std::string text;
   for (std::size_t row = 0; row < dates.size(); ++row) {
     const std::string_view clock = clocks[row];
@@ -46,6 +47,9 @@ class RowReader {
     const std::string_view head = text.substr(0, 1 << 16);
     const std::size_t expected = (std::ranges::count(head, '\n') + 1) * (text.size() * 9 / 8 / head.size());
     for (Field& field : fields_) field.values.reserve(std::min(expected, most_rows_));
+    rows.lines.reserve(expected);
+    if (layout.date != no_column) dates_.reserve(expected, text.size());
+    if (layout.clock != no_column) clocks_.reserve(expected, text.size());
   }
 
   void read(const ReadOptions& options) {
@@ -78,8 +82,9 @@ class RowReader {
   bool is_data() {
     const std::string_view time = cell(layout_.date), close = cell(close_);
     const bool timed = layout_.date != no_column;
-    if (has_digit(close) && (!timed || (!time.empty() && is_digit(time[0])))) return true;
-    if (cell(0).starts_with('#') && !is_missing(cell(0)) && !cell(0).ends_with('!')) return skip(other_rows_);
+    if (has_digit(close) && (timed ? !time.empty() && is_digit(time[0]) : !starts_comment(cell(0))))
+      return true;
+    if (starts_comment(cell(0))) return skip(other_rows_);
     if (!close.empty() && close == layout_.sample.headings[close_]) {  // Files joined end to end.
       words_.clear();
       return skip(other_rows_);
@@ -127,7 +132,11 @@ class RowReader {
     for (Field& field : fields_) {
       // A column of words is given up at its first cell.
       const bool given_up = !field.price && !field.problem.empty();
-      const auto value = given_up ? std::nullopt : read_number(records_[field.column], layout_.decimal);
+      if (given_up) {
+        field.values.push_back(std::nan(""));
+        continue;
+      }
+      const auto value = read_number(records_[field.column], layout_.decimal);
       if (!value && field.problem.empty()) field.problem = not_a_number_message(field.column);
       field.values.push_back(value.value_or(std::nan("")));
     }
@@ -155,6 +164,8 @@ class RowReader {
       };
       if (field.price && !field.problem.empty() && (name == "close" || has_prices()))
         throw Error(field.problem);
+      const bool blank = std::ranges::all_of(field.values, [](double value) { return std::isnan(value); });
+      if (blank && !field.price && field.problem.empty()) field.problem = "it is empty in " + rows_.source;
       bars.columns.push_back({name, keep(bars.storage, std::move(field.values)), field.problem});
     }
     if (empty_rows_ > 0)

@@ -27,15 +27,15 @@ Zone::Zone(const std::string& name) {
     current_.offset = *offset;
     return;
   }
-  std::vector<std::string> names;
   for (const date::time_zone& zone : date::get_tzdb().zones) {
     if (same_word(zone.name(), name)) {
       rules_ = &zone;
       look_up(0);
       return;
     }
-    names.push_back(zone.name());
   }
+  std::vector<std::string> names(date::get_tzdb().zones.size());
+  std::ranges::transform(date::get_tzdb().zones, names.begin(), &date::time_zone::name);
   throw Error("--timezone " + shown(name) +
               " is not known. Give UTC, a name such as America/New_York, or an offset such as +02:00." +
               suggestion(name, names));

@@ -1,0 +1,27 @@
+# The price reader under libFuzzer, ASan and UBSan: make fuzz-prices FUZZ_SECONDS=60
+FUZZ_CXX ?= clang++-19
+FUZZ_SECONDS ?= 600
+PRICE_SOURCES := $(wildcard src/data/*.cpp) src/base/suggest.cpp fuzz/prices.cpp
+
+# One translation unit compiles in a fraction of the time of thirty.
+$(BUILD)/fuzz/prices: $(PRICE_SOURCES) $(wildcard src/data/*.h include/hullspeed/*.h)
+	scripts/setup.sh build fuzz
+	mkdir -p $(@D)
+	printf '#include "%s"\n' $(PRICE_SOURCES) | $(FUZZ_CXX) -std=c++20 -O1 -gline-tables-only -I. -Iinclude -Isrc \
+	  -DUSE_OS_TZDB=1 -DONLY_C_LOCALE=1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined \
+	  -fno-sanitize-recover=all -x c++ - -lfmt -ldate-tz -larchive -lz -lcsv -o $@
+
+.PHONY: fuzz-prices
+fuzz-prices: $(BUILD)/fuzz/prices
+	mkdir -p $<-corpus
+	gzip -nc fuzz/prices/header.csv > $<-corpus/header.csv.gz
+	iconv -f UTF-8 -t UTF-16 fuzz/prices/european.csv > $<-corpus/utf16.csv
+	cd fuzz/prices && cmake -E tar cf $(abspath $<)-corpus/epochs.zip --format=zip epochs.csv
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=1024 -timeout=120 -print_funcs=0 -artifact_prefix=$<- $<-corpus fuzz/prices
+
+.PHONY: bench-load
+bench-load: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target bench_load
+	$(BUILD)/bench/bench_load
+
+bench:: bench-load

@@ -1,0 +1,1 @@
+hullspeed_test(data hullspeed_data ZLIB::ZLIB LibArchive::LibArchive)
