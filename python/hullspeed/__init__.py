@@ -20,18 +20,37 @@ from ._table import Table
 __version__: str = _core.version
 
 __all__ = [
-    "Backtest", "Bars", "Comparison", "EachResult", "Error", "Finding", "Inspection", "Note", "Options",
-    "Overfitting", "ReadOptions", "Result", "Row", "Table", "Verification", "WalkForward", "backtest", "compare",
-    "devices", "evaluate", "indicators", "inspect", "load", "search", "sweep", "sweep_each", "synth", "verify",
+    "Backtest",
+    "Bars",
+    "Comparison",
+    "EachResult",
+    "Error",
+    "Finding",
+    "Inspection",
+    "Note",
+    "Options",
+    "Overfitting",
+    "ReadOptions",
+    "Result",
+    "Row",
+    "Table",
+    "Verification",
+    "WalkForward",
+    "backtest",
+    "compare",
+    "evaluate",
+    "indicators",
+    "inspect",
+    "load",
+    "search",
+    "sweep",
+    "sweep_each",
+    "synth",
+    "verify",
     "walkforward",
-]  # fmt: skip
+]
 
 
 def indicators() -> Table:
     """The functions that every strategy can call, with their signatures."""
     return Table(_core.indicators())
-
-
-def devices() -> Table:
-    """The GPUs and other OpenCL devices that `device=` can name."""
-    return Table(_core.devices())

@@ -14,7 +14,7 @@ from . import _core, _frames
 from ._table import Column, Table
 
 Data = Any
-"""A path or a list of paths; Bars; a pandas, Polars or Arrow table; a dict of arrays; or an array of closes."""
+"""Paths, Bars, a pandas, Polars or Arrow table, a dict of arrays, or an array of closes."""
 
 
 class Note(UserWarning):

@@ -74,8 +74,8 @@ class Comparison:
 def compare(expected: Any, actual: Any, *, fp32: bool = False) -> Comparison:
     """Compares `pnl_pct` and `trades`, pairing rows by their parameters.
 
-    Each side is a file of results, a `Result`, any library's table or a dict of arrays. The gate asks for equal
-    trade counts and PnL within 1e-6 points; with `fp32`, trade counts within 1% and PnL within 5 points pass.
+    Each side is a file of results, a `Result`, any library's table or a dict of arrays. The gate asks for
+    equal trade counts and PnL within 1e-6 points; `fp32` allows 1% of the trades and 5 points.
     """
     return Comparison(**_core.compare(_columns(expected), _columns(actual), bool(fp32)))
 

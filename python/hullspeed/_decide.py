@@ -66,7 +66,7 @@ def walkforward(
     train: int | str,
     test: int | str,
     anchored: bool = False,
-    sort: str = "sharpe",
+    sort: str | None = None,
     min_trades: int = 0,
     pick: Pick = "best",
     executor: AnyExecutor | None = None,
@@ -74,10 +74,11 @@ def walkforward(
 ) -> WalkForward:
     """Chooses parameters on each training span, trades them over the test span that follows, and moves on.
 
-    `train` and `test` are numbers of bars, or times such as "90d". With `anchored`, every training span begins
-    at the first bar. `sort`, `min_trades` and `pick` say how to choose, as for `Result.best`.
+    `train` and `test` are numbers of bars, or times such as "90d". With `anchored`, every training span
+    begins at the first bar. `sort`, `min_trades` and `pick` say how to choose, as for `Result.best`.
     """
     study = Study.of(strategy, data, params, options)
+    sort = sort or _core.default_ranking(study.metrics)
     rule = choice_rule(sort, min_trades, pick)
     with study.run(executor) as arguments:
         found = _core.walkforward(*arguments, study.metrics, rule, str(train), str(test), bool(anchored))
@@ -128,7 +129,7 @@ def sweep_each(
 ) -> EachResult:
     """Sweeps each symbol by itself, and ranks the combinations across them all by `sort`, or else Sharpe.
 
-    `data` is a list of files, each named for its symbol, or a dict from symbols to anything that `load` takes.
+    `data` is a list of files, each named for its symbol, or a dict from symbols to their data.
     One symbol is loaded at a time. `sort` and `top` apply to the rows of each as in `sweep`.
     """
     if isinstance(data, Mapping):

@@ -53,7 +53,7 @@ def _series(name: str, cells: Any) -> Series:
         if _is_pandas(cells):
             return _from_pandas_column(name, cells)
         if np.ma.isMaskedArray(cells):
-            cells = cells.astype(np.float64).filled(np.nan)
+            cells = np.ma.filled(cells.astype(np.float64), np.nan)
         cells = np.asarray(cells)
     if cells.ndim != 1:
         raise _core.Error(f"The column {name!r} must have one dimension, but its shape is {cells.shape}.")
@@ -153,7 +153,7 @@ def _nanoseconds(series: Series) -> Column:
     times = series.cells.astype("M8[ns]", copy=False)
     if times is not series.cells and not np.array_equal(times.astype(series.cells.dtype), series.cells, True):
         raise _core.Error(f"The column {series.name!r} has a time too far from today to be a bar's.")
-    return np.require(times.view(np.int64), requirements="CA")
+    return np.require(times.view(np.int64), requirements=["C", "A"])
 
 
 def _numbers(series: Series) -> Column | str:
@@ -161,7 +161,7 @@ def _numbers(series: Series) -> Column | str:
     if series.cells.dtype.kind in "Mmc":
         return f"the column {series.name!r} holds {series.cells.dtype} values, not plain numbers"
     try:
-        return np.require(series.cells, np.float64, "CA")
+        return np.require(series.cells, np.float64, ["C", "A"])
     except (TypeError, ValueError) as error:
         return f"the column {series.name!r} does not hold numbers: {error}"
 
@@ -175,7 +175,9 @@ def prices_of(data: Any, columns_option: str = "") -> _core.Prices:
         if re.match(" *(time|date) *=", item)
     ]
     when = _time_series([one for one in series if one.name in named] if named else series)
-    columns = [(one.name, _numbers(one)) for one in series if not any(one is time for time in when)]
+    # The reader must still find each column that the option names.
+    others = [one for one in series if one.name in named or not any(one is time for time in when)]
+    columns = [(one.name, _numbers(one)) for one in others]
     if len(when) == 1 and when[0].cells.dtype.kind == "M":
         return _core.Prices(columns, _nanoseconds(when[0]), not when[0].zoned, [])
     return _core.Prices(

@@ -84,8 +84,8 @@ class Result(Table):
     def best(self, metric: str | None = None, *, min_trades: int | None = None, pick: Pick = "best") -> Row:
         """The best row: the highest score, or the smallest drawdown. Ties go to the earlier row.
 
-        `pick="plateau"` takes the peak of the score averaged over neighbouring grid points. A choice on the edge
-        of the grid gives a `Note` warning, and it is an Error if no row has a score and enough trades.
+        `pick="plateau"` takes the peak of the score averaged over neighbouring grid points. A choice on the
+        grid's edge gives a `Note` warning. It is an Error if no row has a score and enough trades.
         """
         row, warning = self._choose(self._rule(metric, min_trades, pick))
         if warning and self._call[0] != "evaluate":
@@ -114,7 +114,7 @@ class Result(Table):
     def report(
         self, file: FilePath, metric: str | None = None, *, min_trades: int | None = None, pick: Pick = "best"
     ) -> None:
-        """Writes a self-contained HTML page: a heat map of these rows, the winner, and the overfitting verdict."""
+        """Writes a self-contained HTML page: a heat map of these rows, the winner and the verdict on it."""
         rule = self._rule(metric, min_trades, pick)
         then = f".report(file, {metric!r}, min_trades={min_trades!r}, pick={pick!r})"
         page = self._study.page(file, *self._call, then)

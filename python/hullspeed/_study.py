@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 import numpy as np
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from distributed import Client
 
-    AnyExecutor = Executor | Client
+    AnyExecutor: TypeAlias = Executor | Client
 
 Strategy = str | os.PathLike[str]
 """A strategy's text, or the path of its file."""

@@ -68,14 +68,16 @@ def evaluate(
 ) -> Result:
     """Backtests any combinations, on the grid or off it, and gives a row for each in the same order.
 
-    `combinations` is a list of dicts, a dict of arrays or a table. A parameter that has a single value, in the
-    strategy or in `params`, may be left out. A combination that breaks a `require` is an Error.
+    `combinations` is a list of dicts, a dict of arrays or a table. A parameter that has a single value, in
+    the strategy or in `params`, may be left out. A combination that breaks a `require` is an Error.
     """
     study = Study.of(strategy, data, params, options)
     tried = _matrix(study.strategy.parameters, combinations)
     with study.run(executor) as arguments:
-        found = _core.evaluate(*arguments, study.metrics, tried)
-    return Result(found.pop("columns"), study, ("evaluate", {}), **found, _tried=tried)
+        columns = _core.evaluate(*arguments, study.metrics, tried)
+    return Result(
+        columns, study, ("evaluate", {}), _core.default_ranking(study.metrics), len(tried), _tried=tried
+    )
 
 
 def _matrix(parameters: Mapping[str, Column], combinations: Any) -> Column:
@@ -113,7 +115,7 @@ def search(
     method: Literal["sobol", "random", "descent"] = "sobol",
     budget: int = 1000,
     seed: int = 1,
-    sort: str = "sharpe",
+    sort: str | None = None,
     min_trades: int = 0,
     executor: AnyExecutor | None = None,
     **options: Unpack[Options],
@@ -123,6 +125,7 @@ def search(
     The same seed tries the same combinations on any number of threads or workers.
     """
     study = Study.of(strategy, data, params, options)
+    sort = sort or _core.default_ranking(study.metrics)
     rule = choice_rule(sort, min_trades)
     with study.run(executor) as arguments:
         found = _core.search(

@@ -34,8 +34,8 @@ Table table_of_arrays(const std::vector<std::pair<std::string, nb::object>>& col
 
 /// A read-only numpy view of what `owner` keeps alive.
 template <typename T>
-nb::object view_of(std::span<const T> values, nb::handle owner) {
-  return Array<T>(values.data(), {values.size()}, owner).cast();
+nb::any view_of(std::span<const T> values, nb::handle owner) {
+  return nb::borrow<nb::any>(Array<T>(values.data(), {values.size()}, owner).cast());
 }
 
 /// Each column is a view of its numbers, or the reason that it cannot be used.
@@ -43,7 +43,7 @@ Dict columns_of(nb::pointer_and_handle<Bars> bars) {
   Dict columns;
   for (const Column& column : bars.p->columns)
     columns[to_str(column.name)] =
-        column.problem.empty() ? view_of(column.values, bars.h) : to_str(column.problem);
+        column.problem.empty() ? nb::object(view_of(column.values, bars.h)) : to_str(column.problem);
   return columns;
 }
 

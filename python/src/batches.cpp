@@ -107,11 +107,10 @@ class DispatchingEngine : public Engine {
   EngineOptions local_;
 };
 
-nb::object run_batch(const Bars& bars, Run& run, const Array<double, 2>& batch, const std::string& text,
-                     const std::string& origin,
-                     const std::vector<std::pair<std::size_t, std::size_t>>& ranges,
-                     const std::vector<std::string>& metrics, double periods_per_year,
-                     std::size_t signal_delay) {
+nb::any run_batch(const Bars& bars, Run& run, const Array<double, 2>& batch, const std::string& text,
+                  const std::string& origin, const std::vector<std::pair<std::size_t, std::size_t>>& ranges,
+                  const std::vector<std::string>& metrics, double periods_per_year,
+                  std::size_t signal_delay) {
   const Strategy strategy = Strategy::parse(text, origin);
   const Combinations combinations = combinations_of(batch);
   Job job{bars, strategy, combinations, {}, metrics_named(metrics), periods_per_year, signal_delay};

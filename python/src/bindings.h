@@ -28,10 +28,10 @@ using Dict = nb::typed<nb::dict, nb::str, nb::any>;
 
 /// A numpy array that takes over the vector's memory.
 template <typename T>
-nb::object to_numpy(std::vector<T> values, std::initializer_list<std::size_t> shape) {
+nb::any to_numpy(std::vector<T> values, std::initializer_list<std::size_t> shape) {
   auto* kept = new std::vector<T>(std::move(values));
   const nb::capsule owner(kept, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
-  return nb::ndarray<nb::numpy, T>(kept->data(), shape, owner).cast();
+  return nb::borrow<nb::any>(nb::ndarray<nb::numpy, T>(kept->data(), shape, owner).cast());
 }
 
 /// Text may quote a user's file, so bytes that are not UTF-8 are replaced rather than refused.

@@ -19,7 +19,7 @@ nb::list to_list(const std::vector<std::string>& texts) {
 namespace {
 
 void bind_error(nb::module_& module) {
-  PyObject* type = PyErr_NewExceptionWithDoc("hullspeed.Error",
+  PyObject* type = PyErr_NewExceptionWithDoc("hullspeed._core.Error",
                                              "Bad input or usage. The message says what to do about it.",
                                              PyExc_ValueError, nullptr);
   module.attr("Error") = nb::steal(type);
@@ -54,6 +54,7 @@ NB_MODULE(_core, module) {
   bind_bars(module);
   bind_strategy(module);
   bind_studies(module);
+  bind_decisions(module);
   bind_batches(module);
   module.def("run_command", run_command, "arguments"_a);
 }

@@ -41,11 +41,7 @@ Dict run_list(const Strategy& strategy, const Bars& bars, Run& run, const Names&
               const Array<double, 2>& rows) {
   const auto options = run.options<SweepOptions>(metrics);
   const Combinations combinations = combinations_of(rows);
-  Dict record;
-  record["columns"] = to_columns(run([&] { return evaluate(strategy, bars, combinations, options); }));
-  record["ranked_by"] = to_str(name_of(default_ranking(options.metrics)));
-  record["combinations"] = combinations.count;
-  return record;
+  return to_columns(run([&] { return evaluate(strategy, bars, combinations, options); }));
 }
 
 Dict run_backtest(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,

@@ -29,7 +29,7 @@ std::vector<T> copy_of(nb::handle array) {
 }
 
 /// The rows with the best scores, best first. Ties go to the earlier row.
-nb::object rank(const std::string& metric_name, const Array<double>& scores, std::size_t top) {
+nb::any rank(const std::string& metric_name, const Array<double>& scores, std::size_t top) {
   const Metric metric = metric_named(metric_name);
   std::vector<std::int64_t> rows(scores.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -86,6 +86,13 @@ std::vector<std::string> names_of(std::span<const Metric> metrics) {
 
 void bind_tables(nb::module_& module) {
   module.def("metric_names", [] { return names_of(all_metrics()); });
+  module.def(
+      "default_ranking",
+      [](const std::optional<std::vector<std::string>>& names) {
+        if (names && names->empty()) throw Error("no metric was asked for");
+        return to_str(name_of(default_ranking(names ? metrics_named(*names) : default_metrics())));
+      },
+      "metrics"_a.none());
   module.def("rank", rank, "metric"_a, "scores"_a, "top"_a);
   module.def("to_text", [](const Dict& columns) { return to_str(to_text(from_columns(columns))); });
   module.def("write_table", [](const Dict& columns, const std::filesystem::path& file) {
