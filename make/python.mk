@@ -1,0 +1,39 @@
+.PHONY: python stubs wheel wheel-test source-test package-test test-python
+
+# With paths made relative, a wheel's build finds the ordinary build's objects in ccache.
+export CCACHE_BASEDIR ?= $(CURDIR)
+same_flags = -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache) \
+             $(addprefix -D,$(shell grep -sh '^HULLSPEED_WERROR:' $(BUILD)/CMakeCache.txt))
+
+python: all venv
+	@cmake -S . -B $(BUILD) -DHULLSPEED_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON)) >/dev/null
+	@cmake --build $(BUILD) --target hullspeed_python
+
+stubs: python
+	PYTHONPATH=$(BUILD)/python $(PYTHON) -m nanobind.stubgen -q -m hullspeed._core -o python/hullspeed/_core.pyi
+
+test:: test-python package-test
+test-python: python
+	PYTHONPATH=$(BUILD)/python $(PYTHON) -m pytest -q tests/python
+
+# auditwheel copies in the shared libraries. It looks for patchelf on the PATH.
+wheel: venv
+	scripts/setup.sh build python
+	rm -rf build-wheel/dist dist/hullspeed-*.whl
+	CMAKE_ARGS="$(same_flags)" $(PYTHON) -m pip wheel -q --no-deps --no-build-isolation \
+	  --config-settings build-dir=build-wheel -w build-wheel/dist .
+	PATH="$(abspath $(dir $(PYTHON))):$$PATH" $(PYTHON) -m auditwheel repair -w dist build-wheel/dist/*.whl
+
+wheel-test: wheel
+	scripts/check_install.sh dist/hullspeed-*.whl
+
+source-test:
+	CMAKE_ARGS="$(same_flags)" scripts/check_install.sh git+file://$(CURDIR)@$$(git rev-parse HEAD)
+
+package-test: all
+	rm -rf $(BUILD)/package
+	cmake --install $(BUILD) --prefix $(BUILD)/package/prefix >/dev/null
+	cmake -S examples/cpp -B $(BUILD)/package/example -G Ninja \
+	  -DCMAKE_PREFIX_PATH=$(abspath $(BUILD))/package/prefix >/dev/null
+	cmake --build $(BUILD)/package/example
+	$(BUILD)/package/example/best_rows | grep -A5 sharpe
