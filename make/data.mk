@@ -20,7 +20,7 @@ fuzz-prices: $(BUILD)/fuzz/prices
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=1024 -timeout=120 -print_funcs=0 -artifact_prefix=$<- $<-corpus fuzz/prices
 
 .PHONY: bench-load
-bench-load: $(BUILD)/build.ninja
+bench-load: all
 	cmake --build $(BUILD) --target bench_load
 	$(BUILD)/bench/bench_load
 
