@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <numeric>
 
@@ -85,6 +86,15 @@ std::string beside_buy_and_hold(const ResultTable& rows, std::vector<std::string
     table.fields.push_back(std::move(field));
   }
   return to_text(table);
+}
+
+void note_buy_and_hold(const ResultTable& holding) {
+  std::vector<std::string> scores;
+  for (const Field& field : holding.fields) {
+    if (!std::isnan(field.numbers[0]))
+      scores.push_back(fmt::format("{} {:.5g}", field.name, field.numbers[0]));
+  }
+  if (!scores.empty()) note(fmt::format("Buy and hold: {}.", fmt::join(scores, ", ")));
 }
 
 void note_basis(const Bars& bars, Range range, std::span<const Metric> metrics, double periods_per_year) {

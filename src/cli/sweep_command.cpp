@@ -113,7 +113,11 @@ int sweep_command(Call& call) {
     write_rows(call, *writer, result.rows);
   }
 
-  if (output.shown()) show_best(result, shown, bars, options);
+  if (output.shown()) {
+    show_best(result, shown, bars, options);
+  } else if (!streamed) {
+    note_buy_and_hold(buy_and_hold(bars, result.metrics, options));
+  }
   note_basis(bars, result.range, result.metrics, options.periods_per_year);
   note_speed(result);
   decision.conclude(bars, output);

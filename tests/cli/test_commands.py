@@ -59,6 +59,12 @@ def test_sort_and_top(cli):
     assert list(cli.rows(*SWEEP, "--metrics", "trades", "--sort", "calmar")[0])[2:] == ["trades", "calmar"]
 
 
+def test_buy_and_hold_is_noted_beside_ranked_rows_in_a_pipe(cli):
+    closes = [float(bar["close"]) for bar in cli.read("bars.csv")]
+    notes = cli(*SWEEP, "--metrics", "return_pct", "--top", 1).stderr
+    assert f"Buy and hold: return_pct {100 * (closes[-1] / closes[0] - 1):.5g}." in notes
+
+
 def test_json_holds_the_same_numbers(cli):
     cli(*SWEEP, "-o", "rows.json")
     expected = [{name: float(cell) for name, cell in row.items()} for row in cli.rows(*SWEEP)]
