@@ -9,7 +9,7 @@ if(HULLSPEED_FETCHED) # Downloaded libraries exist only in this build folder, so
 endif()
 
 add_library(hullspeed_library INTERFACE)
-set_target_properties(hullspeed_library PROPERTIES EXPORT_NAME hullspeed)
+set_target_properties(hullspeed_library PROPERTIES EXPORT_NAME hullspeed::hullspeed)
 target_link_libraries(hullspeed_library INTERFACE hullspeed_report)
 target_compile_features(hullspeed_library INTERFACE cxx_std_20)
 
@@ -18,7 +18,7 @@ list(REMOVE_ITEM parts hullspeed_cli)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hullspeed)
 install(TARGETS hullspeed_library ${parts} EXPORT hullspeed-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/hullspeed TYPE INCLUDE)
-install(EXPORT hullspeed-targets NAMESPACE hullspeed:: DESTINATION ${package_folder})
+install(EXPORT hullspeed-targets DESTINATION ${package_folder})
 write_basic_package_version_file(hullspeed-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/hullspeed-config.cmake cmake/Findcsv.cmake ${PROJECT_BINARY_DIR}/hullspeed-config-version.cmake
         DESTINATION ${package_folder})
