@@ -84,7 +84,8 @@ Binding::Binding(const lang::Program& program, const Bars& bars)
   const std::vector<bool> reached = reached_terms(program, bars);
   for (std::size_t id = 0; id < reached.size(); ++id) {
     const lang::Term& term = program.terms[id];
-    if (!reached[id]) continue;
+    if (!reached[id] || (term.kind != lang::Term::Kind::calendar && term.kind != lang::Term::Kind::column))
+      continue;
     const Bars& own = term.frame == 0 ? bars : resampled_[term.frame - 1].bars;
     std::span<const double> values;
     if (term.kind == lang::Term::Kind::calendar) {
@@ -94,15 +95,12 @@ Binding::Binding(const lang::Program& program, const Bars& bars)
       }
       values =
           calendars_.emplace_back(data::calendar_field(own, static_cast<data::CalendarField>(term.index)));
-    } else if (term.kind != lang::Term::Kind::column) {
-      continue;
-    } else if (const std::string& name = program.words[term.index]; bars.find(name)) {
+    } else {
+      const std::string& name = program.words[term.index];
+      if (!bars.find(name) && term.a != lang::no_term) continue;
+      if (!bars.find(name)) unknown_name(program, term, bars);
       bars.values(name);  // Throws if the column has a problem.
       values = own.values(name);
-    } else if (term.a == lang::no_term) {
-      unknown_name(program, term, bars);
-    } else {
-      continue;
     }
     input_of[id] = static_cast<std::int32_t>(inputs.size());
     inputs.push_back(values);

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -137,7 +138,7 @@ TEST(Indicators, EachOneRunsAndIsDocumented) {
       "fast = 3\nslow = 8\nsignal = 4\nalpha = 0.5";
   EXPECT_GE(indicators().size(), 50);
   for (const auto& [signature, summary] : indicators()) {
-    EXPECT_THAT(page.str(), testing::HasSubstr("| `" + signature + "` | " + summary + " |"));
+    EXPECT_THAT(page.str(), testing::HasSubstr(fmt::format("| `{}` | {} |", signature, summary)));
     const std::size_t more = signature.find(", ...");
     const std::string call = more == std::string::npos ? signature : signature.substr(0, more) + ")";
     EXPECT_FALSE(std::isnan(values_of(call == "exp(x)" ? "exp(n)" : call, bars, arguments).back())) << call;

@@ -39,7 +39,9 @@ struct Spell {
 
   bool next(Dice& dice, std::initializer_list<std::size_t> lengths) {
     if (left == 0 && one_in > 0 && dice.one_in(one_in)) left = dice.pick(lengths);
-    return left > 0 && left-- > 0;
+    if (left == 0) return false;
+    --left;
+    return true;
   }
 };
 
