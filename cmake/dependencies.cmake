@@ -19,10 +19,12 @@ function(hullspeed_library name)
   endif()
   message(STATUS "Downloading ${name}. To use the system's instead: "
                  "sudo apt-get install ${arg_DEBIAN}, or brew install ${arg_HOMEBREW}")
-  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW) # The variables below override the project's option() defaults.
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW) # These two let the variables below override the project's defaults.
+  set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
   set(CMAKE_POLICY_VERSION_MINIMUM 3.5) # CMake 4 refuses projects that ask for less.
   set(CMAKE_UNITY_BUILD OFF)
   set(BUILD_SHARED_LIBS OFF)
+  set(BUILD_TESTING OFF)
   foreach(option ${arg_OPTIONS})
     string(REPLACE "=" ";" option ${option})
     set(${option})
