@@ -9,6 +9,7 @@ import pyarrow.feather
 import pyarrow.parquet
 
 from . import _core, _frames
+from ._prices import prices_of
 from ._table import Column
 
 # What pyarrow raises for a file that is missing or broken.
@@ -31,7 +32,7 @@ def _read(file: Path) -> pa.Table:
 
 
 def read_prices(file: Path) -> _core.Prices:
-    return _frames.prices_of(_read(file))
+    return prices_of(_read(file))
 
 
 def read_results(file: Path) -> dict[str, Column]:

@@ -10,7 +10,8 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
-from . import _core, _frames
+from . import _core
+from ._prices import prices_of
 from ._table import Column, Table
 
 Data = Any
@@ -68,29 +69,25 @@ def _restore(columns: list[tuple[str, Column | str]], times: Column, timezone: s
 def paths_in(data: Data) -> list[str]:
     """The paths, if that is what the data is; otherwise none."""
     items = data if isinstance(data, list | tuple) else [data]
-    return [os.fspath(item) for item in items] if all(isinstance(i, str | os.PathLike) for i in items) else []
+    are_paths = all(isinstance(item, str | os.PathLike) for item in items)
+    return list(map(os.path.expanduser, items)) if are_paths else []
 
 
 def _read(data: Data, options: ReadOptions) -> Bars:
     if unknown := options.keys() - ReadOptions.__optional_keys__:
         raise TypeError(f"There is no option {min(unknown)!r}.")
+    given = {name: str(value) for name, value in options.items() if value is not None}
     if isinstance(data, Bars):
-        if not options or options == {"timezone": data.timezone}:
+        if not given or given == {"timezone": data.timezone}:
             return data
-        raise _core.Error(f"These bars are already loaded. Give {min(options)}= to load() instead.")
+        raise _core.Error(f"These bars are already loaded. Give {min(given)}= to load() instead.")
     reading = _core.ReadOptions(
-        options.get("date_format", ""),
-        options.get("decimal", ""),
-        options.get("columns", ""),
-        options.get("timezone", "UTC"),
-        options.get("duplicates", ""),
+        **dict.fromkeys(ReadOptions.__optional_keys__, "") | {"timezone": "UTC"} | given
     )
     if paths := paths_in(data):
         return Bars(_core.read_bars(paths, reading), ", ".join(paths))
-    return Bars(
-        _core.make_bars(_frames.prices_of(data, options.get("columns", "")), reading),
-        f"a {type(data).__name__}",
-    )
+    prices = prices_of(data, given.get("columns", ""))
+    return Bars(_core.make_bars(prices, reading), f"a {type(data).__name__}")
 
 
 def load(data: Data, **options: Unpack[ReadOptions]) -> Bars:
@@ -122,14 +119,16 @@ def synth(
     `price` is where it starts, `volatility` is the deviation of one bar's return, and prices are multiples of
     `tick` unless that is 0.
     """
-    core = _core.synth(whole("bars", bars), whole("seed", seed), price, volatility, tick, interval, start)
+    core = _core.synth(
+        whole("bars", bars), whole("seed", seed), price, volatility, tick, interval, str(start)
+    )
     return Bars(core, f"{bars:,} synthetic bars, seed {seed}")
 
 
-def whole(name: str, value: int) -> int:
+def whole(name: str, value: int, most: int = 2**64 - 1) -> int:
     """The value, or an Error that names it if it is no count."""
-    if not isinstance(value, int | np.integer) or not 0 <= value < 2**64:
-        raise _core.Error(f"{name} must be a whole number from 0 up, not {value!r}.")
+    if not isinstance(value, int | np.integer) or not 0 <= int(value) <= most:
+        raise _core.Error(f"{name} must be an int from 0 to {most}, not {value!r}.")
     return int(value)
 
 

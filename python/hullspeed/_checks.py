@@ -82,5 +82,7 @@ def compare(expected: Any, actual: Any, *, fp32: bool = False) -> Comparison:
 
 def _columns(results: Any) -> dict[str, Column]:
     return (
-        _core.read_table(results) if isinstance(results, str | os.PathLike) else _frames.results_of(results)
+        _core.read_table(os.path.expanduser(results))
+        if isinstance(results, str | os.PathLike)
+        else _frames.results_of(results)
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _core
@@ -40,13 +41,18 @@ class WalkForward:
     verdict: str
     _study: Study
     _arguments: Mapping[str, Any]
-    _walk: _core.Walk
+    _walk: _core.Walk | None
 
     def report(self, file: FilePath) -> None:
         """Writes a self-contained HTML page with the folds and the joined equity."""
+        if self._walk is None:
+            raise _core.Error("A copied or unpickled result cannot write its report. Use the original.")
         page = self._study.page(file, "walkforward", self._arguments)
         with self._study.run() as study:
             page.write_walkforward(*study, self._study.metrics, self._walk)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_walk": None}
 
     def __repr__(self) -> str:
         return (
@@ -58,13 +64,17 @@ class WalkForward:
         return f"{self.folds._html('Folds')}{summary}<pre>{html.escape(self.verdict)}</pre>"
 
 
+def _span(span: int | str | timedelta) -> str:
+    return f"{span.total_seconds():.15g}s" if isinstance(span, timedelta) else str(span)
+
+
 def walkforward(
     strategy: Strategy,
     data: Data,
     params: Params | None = None,
     *,
-    train: int | str,
-    test: int | str,
+    train: int | str | timedelta,
+    test: int | str | timedelta,
     anchored: bool = False,
     sort: str | None = None,
     min_trades: int = 0,
@@ -81,7 +91,7 @@ def walkforward(
     sort = sort or _core.default_ranking(study.metrics)
     rule = choice_rule(sort, min_trades, pick)
     with study.run(executor) as arguments:
-        found = _core.walkforward(*arguments, study.metrics, rule, str(train), str(test), bool(anchored))
+        found = _core.walkforward(*arguments, study.metrics, rule, _span(train), _span(test), bool(anchored))
     for note in found["notes"]:
         warn(note)
     folds, summary, trades, equity = (Table(found[name]) for name in ("folds", "summary", "trades", "equity"))

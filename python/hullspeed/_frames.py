@@ -1,11 +1,11 @@
-"""Takes pandas, Polars and Arrow tables and dicts apart into numpy columns. Imports none of those libraries
-unless it is handed one of their tables."""
+"""Takes any library's table apart into numpy columns, importing none that is not already in use."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from . import _core
 from ._table import Column, Table
 
 
-class Series(NamedTuple):
+@dataclass(eq=False)
+class Series:
     name: str
     cells: Column
     zoned: bool = False  # Its datetime64 cells are in UTC, and not the readings of some clock.
@@ -27,10 +28,10 @@ def series_of(data: Any) -> list[Series]:
         return [_series(str(name), cells) for name, cells in data.items()]
     if isinstance(data, np.ndarray) and data.dtype.names:
         return [_series(name, data[name]) for name in data.dtype.names]
-    if isinstance(data, np.ndarray):
-        return [_series("close", data)]
+    if isinstance(data, list | np.ndarray) or len(getattr(data, "shape", ())) == 1:
+        return _from_pandas(data.to_frame("close")) if _is_pandas(data) else [_series("close", data)]
     if _is_pandas(data):
-        return _from_pandas(data.to_frame("close") if data.ndim == 1 else data)
+        return _from_pandas(data)
     if hasattr(data, "collect"):  # A lazy Polars frame.
         data = data.collect()
     if hasattr(data, "__arrow_c_stream__"):
@@ -117,72 +118,6 @@ def _from_arrow(name: str, column: Any) -> Series:
             name, array.to_numpy(zero_copy_only=False), getattr(column.type, "tz", None) is not None
         )
     return Series(name, np.fromiter(column.to_pylist(), object, len(column)))
-
-
-def _starts_like(series: Series, pattern: str) -> bool:
-    first = next((cell for cell in series.cells if cell is not None), "")
-    return re.match(pattern, str(first)) is not None
-
-
-def _time_series(series: list[Series]) -> list[Series]:
-    """The column of dates and times, or one of each. The C++ reader finds times that are numbers."""
-    others = [one for one in series if one.cells.dtype.kind not in "fiub"]
-    clocks = [one for one in others if one.cells.dtype.kind == "m" or _starts_like(one, r"\d\d?:\d\d")]
-    others = [one for one in others if not any(one is clock for clock in clocks)]
-    dates = [one for one in others if _core.names_time(one.name) and _starts_like(one, r".*\d")]
-    dates = dates or [one for one in others if _starts_like(one, r"\d+[-/.]\w+[-/.]\d")]
-    if not dates:
-        return []
-    has_clock = _starts_like(dates[0], r".*\d:\d\d") and dates[0].cells.dtype.kind != "M"
-    return dates[:1] + [clock for clock in clocks if _core.names_time(clock.name) and not has_clock][:1]
-
-
-def _texts(series: Series) -> list[str]:
-    cells = series.cells
-    if cells.dtype.kind == "M":
-        return list(np.datetime_as_string(cells, unit="D").tolist())
-    if cells.dtype.kind == "m":
-        return [text.partition("T")[2] for text in np.datetime_as_string(np.datetime64(0, "s") + cells)]
-    return [
-        "" if cell is None else str(cell)
-        for cell in (cells.astype(str) if cells.dtype.kind == "S" else cells)
-    ]
-
-
-def _nanoseconds(series: Series) -> Column:
-    times = series.cells.astype("M8[ns]", copy=False)
-    if times is not series.cells and not np.array_equal(times.astype(series.cells.dtype), series.cells, True):
-        raise _core.Error(f"The column {series.name!r} has a time too far from today to be a bar's.")
-    return np.require(times.view(np.int64), requirements=["C", "A"])
-
-
-def _numbers(series: Series) -> Column | str:
-    """The cells as float64, or the reason that they are not numbers."""
-    if series.cells.dtype.kind in "Mmc":
-        return f"the column {series.name!r} holds {series.cells.dtype} values, not plain numbers"
-    try:
-        return np.require(series.cells, np.float64, ["C", "A"])
-    except (TypeError, ValueError) as error:
-        return f"the column {series.name!r} does not hold numbers: {error}"
-
-
-def prices_of(data: Any, columns_option: str = "") -> _core.Prices:
-    """A table of prices as the C++ reader takes it, which names, checks and sorts the columns."""
-    series = series_of(data)
-    named = [
-        item.partition("=")[2].strip()
-        for item in columns_option.split(",")
-        if re.match(" *(time|date) *=", item)
-    ]
-    when = _time_series([one for one in series if one.name in named] if named else series)
-    # The reader must still find each column that the option names.
-    others = [one for one in series if one.name in named or not any(one is time for time in when)]
-    columns = [(one.name, _numbers(one)) for one in others]
-    if len(when) == 1 and when[0].cells.dtype.kind == "M":
-        return _core.Prices(columns, _nanoseconds(when[0]), not when[0].zoned, [])
-    return _core.Prices(
-        columns, None, True, [" ".join(parts) for parts in zip(*map(_texts, when), strict=True)]
-    )
 
 
 def results_of(data: Any) -> dict[str, Column]:

@@ -71,10 +71,13 @@ class Result(Table):
     def __getitem__(self, key: str) -> Column: ...
     @overload
     def __getitem__(self, key: int) -> Row: ...
-    def __getitem__(self, key: str | int) -> Column | Row:
-        if isinstance(key, str):
-            return super().__getitem__(key)
-        row = Row(self._row(key))
+    @overload
+    def __getitem__(self, key: slice | Column) -> Table: ...
+    def __getitem__(self, key: str | int | slice | Column) -> Column | Row | Table:
+        found = super().__getitem__(key)
+        if not isinstance(found, dict):
+            return found
+        row = Row(found)
         row._study = self._study
         return row
 
@@ -94,7 +97,7 @@ class Result(Table):
 
     def top(self, count: int = 10, metric: str | None = None) -> Table:
         """The best rows, best first."""
-        return Table(self._select(self._ranking(whole("count", count), metric or self.ranked_by)))
+        return self[self._ranking(whole("count", count), metric or self.ranked_by)]
 
     def buy_and_hold(self) -> dict[str, Any]:
         """The same metrics for buying at the first close and holding, without costs."""
@@ -143,4 +146,4 @@ class Result(Table):
     def _preview(self) -> tuple[str, Table]:
         rows = self._ranking(ROWS_SHOWN, self.ranked_by)
         caption = f"The best {len(rows)} of {self.combinations:,} by {self.ranked_by}"
-        return caption, Table({"row": rows} | self._select(rows))
+        return caption, Table({"row": rows} | self[rows]._columns)

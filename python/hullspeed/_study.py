@@ -58,7 +58,7 @@ def parse(strategy: Strategy, params: Params | None, origin: str = "strategy") -
     if isinstance(strategy, str) and ("=" in strategy or "\n" in strategy or not strategy):
         parsed = _core.Strategy.parse(strategy, origin)
     else:
-        parsed = _core.Strategy.load(os.fspath(strategy))
+        parsed = _core.Strategy.load(os.path.expanduser(strategy))
     for name, values in (params or {}).items():
         if isinstance(values, range) and values and values.step > 0:  # As text, a huge range is never built.
             values = f"{values[0]}..{values[-1]} step {values.step}"
@@ -92,10 +92,10 @@ def choice_rule(metric: str, min_trades: int, pick: Pick = "best") -> _core.Choi
 def running(options: Options, executor: Any = None, bars: Bars | None = None) -> Iterator[_core.Run]:
     """The C++ side's options for one call, with its progress bar and executor."""
     engine: dict[str, Any] = {
-        "engine": options.get("engine", "auto"),
-        "threads": whole("threads", options.get("threads") or 0),
+        "engine": options.get("engine") or "auto",
+        "threads": whole("threads", options.get("threads") or 0, 2**31 - 1),
         "device": options.get("device") or "",
-        "precision": options.get("precision", "auto"),
+        "precision": options.get("precision") or "auto",
         "simd": options.get("simd") or "",
     }
     dispatcher = None
@@ -107,7 +107,7 @@ def running(options: Options, executor: Any = None, bars: Bars | None = None) ->
         "" if moment is None else str(moment) for moment in (options.get("start"), options.get("end"))
     )
     with closing(Progress(options.get("progress"))) as progress:
-        periods = options.get("periods_per_year") or 0
+        periods = float(options.get("periods_per_year") or 0)
         yield _core.Run(start, end, periods, **engine, progress=progress, dispatcher=dispatcher)
 
 
@@ -140,7 +140,9 @@ class Study:
         if self.bars.timezone != "UTC":
             shown["timezone"] = self.bars.timezone
         keywords = "".join(f", {key}={value!r}" for key, value in shown.items() if value is not None)
-        return _core.Page(file, self.bars._name, f"hullspeed.{function}(strategy, data{keywords}){then}")
+        return _core.Page(
+            os.path.expanduser(file), self.bars._name, f"hullspeed.{function}(strategy, data{keywords}){then}"
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = self.strategy.text, self.strategy.parameters, self.strategy.origin

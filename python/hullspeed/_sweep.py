@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -50,6 +51,7 @@ def sweep(
             raise _core.Error(f"shard must be (i, n) with i from 1 to n, not {shard!r}.")
         part = shard[0] - 1, shard[1]
     study = Study.of(strategy, data, params, options)
+    checkpoint = checkpoint and os.path.expanduser(checkpoint)
     limits = whole("top", top or 0), whole("min_trades", min_trades)
     with study.run(executor) as arguments:
         found = _core.sweep(*arguments, study.metrics, sort, *limits, part, checkpoint)
@@ -68,8 +70,9 @@ def evaluate(
 ) -> Result:
     """Backtests any combinations, on the grid or off it, and gives a row for each in the same order.
 
-    `combinations` is a list of dicts, a dict of arrays or a table. A parameter that has a single value, in
-    the strategy or in `params`, may be left out. A combination that breaks a `require` is an Error.
+    `combinations` is a list of dicts, a list of tuples in the strategy's order, a dict of arrays or a table.
+    A parameter with a single value, in the strategy or in `params`, need not be named. A combination that
+    breaks a `require` is an Error.
     """
     study = Study.of(strategy, data, params, options)
     tried = _matrix(study.strategy.parameters, combinations)
@@ -80,6 +83,14 @@ def evaluate(
     )
 
 
+def _in_order(parameters: Mapping[str, Column], values: Any) -> dict[str, float]:
+    if np.shape(values) != (len(parameters),):
+        raise _core.Error(
+            f"A combination is a dict, or the values of {', '.join(parameters)}, not {values!r}."
+        )
+    return dict(zip(parameters, values, strict=True))
+
+
 def _matrix(parameters: Mapping[str, Column], combinations: Any) -> Column:
     """A row for each combination, with the parameters in the strategy's order."""
     given: Mapping[str, Any]
@@ -87,15 +98,12 @@ def _matrix(parameters: Mapping[str, Column], combinations: Any) -> Column:
         given = _frames.results_of(combinations)
         count = max(map(len, given.values()), default=0)
     else:
-        rows = list(combinations)
+        rows = [row if isinstance(row, Mapping) else _in_order(parameters, row) for row in combinations]
         given = {name: [row[name] for row in rows if name in row] for name in set().union(*rows)}
         count = len(rows)
-    if (
-        unknown := given.keys() - parameters.keys() - set(_core.metric_names())
-    ):  # Earlier results may be rerun.
-        raise _core.Error(
-            f"There is no parameter {min(unknown)!r}. The strategy has {', '.join(parameters)}."
-        )
+    # Metrics are let through, so that the rows of an earlier result can be run again.
+    if unknown := given.keys() - parameters.keys() - set(_core.metric_names()):
+        raise _core.Error(f"There is no parameter {min(unknown)!r}, only {', '.join(parameters)}.")
     matrix = np.empty((count, len(parameters)))
     for at, (name, own) in enumerate(parameters.items()):
         if name not in given and len(own) == 1:

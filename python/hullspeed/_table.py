@@ -26,8 +26,9 @@ ROWS_SHOWN = 10
 class Table:
     """Named columns of equal length.
 
-    `table["name"]` is a column as a numpy array, and `table[3]` is a row as a dict. Counts are int64, other
-    numbers are float64 with NaN where undefined, and times are datetime64[ns] in UTC.
+    `table["name"]` is a column as a numpy array, `table[3]` is a row as a dict, and a slice or a mask gives a
+    table of those rows. Counts are int64, other numbers are float64 with NaN where undefined, and times are
+    datetime64[ns] in UTC.
     """
 
     def __init__(self, columns: Mapping[str, Column]) -> None:
@@ -60,9 +61,13 @@ class Table:
     def __getitem__(self, key: str) -> Column: ...
     @overload
     def __getitem__(self, key: int) -> dict[str, Any]: ...
-    def __getitem__(self, key: str | int) -> Column | dict[str, Any]:
+    @overload
+    def __getitem__(self, key: slice | Column) -> Table: ...
+    def __getitem__(self, key: str | int | slice | Column) -> Column | dict[str, Any] | Table:
+        if isinstance(key, int | np.integer):
+            return self._row(int(key))
         if not isinstance(key, str):
-            return self._row(key)
+            return Table({name: column[key] for name, column in self._columns.items()})
         if key not in self._columns:
             raise KeyError(f"There is no column {key!r}. The columns are {', '.join(self._columns)}.")
         return self._columns[key]
@@ -72,9 +77,6 @@ class Table:
             name: column[row] if column.dtype.kind in "MO" else column[row].item()
             for name, column in self._columns.items()
         }
-
-    def _select(self, rows: slice | Column) -> dict[str, Column]:
-        return {name: column[rows] for name, column in self._columns.items()}
 
     def to_pandas(self) -> pandas.DataFrame:
         """A pandas DataFrame with the same columns. Its times carry the zone UTC."""
@@ -101,12 +103,12 @@ class Table:
 
     def save(self, file: FilePath) -> None:
         """Writes a .csv, .json, .parquet or .feather file, which appears whole or not at all."""
-        _core.write_table(self._columns, file)
+        _core.write_table(self._columns, os.path.expanduser(file))
 
     def _preview(self) -> tuple[str, Table]:
         """A caption, and the few rows that stand for the table."""
         shown = f", the first {ROWS_SHOWN} shown" if len(self) > ROWS_SHOWN else ""
-        return f"{len(self):,} row{'s' * (len(self) != 1)}{shown}", Table(self._select(slice(ROWS_SHOWN)))
+        return f"{len(self):,} row{'s' * (len(self) != 1)}{shown}", self[:ROWS_SHOWN]
 
     def __repr__(self) -> str:
         caption, rows = self._preview()

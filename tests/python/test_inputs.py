@@ -45,6 +45,11 @@ FORMS = {
     "date and span": lambda bars: with_time(
         bars, time=stamps(bars) - stamps(bars).normalize(), date=stamps(bars).normalize()
     ),
+    "date beside stamp": lambda bars: with_time(bars, date=stamps(bars).date, timestamp=stamps(bars)),
+    "number and clock": lambda bars: with_time(
+        bars, date=stamps(bars).strftime("%Y%m%d").astype(int), time=stamps(bars).strftime("%H:%M")
+    ),
+    "month names": lambda bars: with_time(bars, when=stamps(bars).strftime("%b %d, %Y %H:%M")),
     "pandas": lambda bars: bars.to_pandas(),
     "pandas index": indexed,
     "unnamed index": lambda bars: indexed(bars).rename_axis(None),
@@ -68,7 +73,8 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_bars(form, bars):
-    assert_same(hullspeed.load(FORMS[form](bars)), bars)
+    loaded = dict(hullspeed.load(FORMS[form](bars)))
+    np.testing.assert_equal(loaded, dict(bars))
 
 
 @pytest.mark.parametrize("form", [indexed, yfinance])
@@ -99,8 +105,15 @@ def test_bars_keep_their_arrays_alive_and_unwritable():
     assert not column.flags.writeable
 
 
+def test_paths_may_start_at_home(bars, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    bars.save("~/bars.csv")
+    assert (tmp_path / "bars.csv").exists()
+    assert_same(hullspeed.load("~/bars.csv"), bars)
+
+
 def test_closes_alone(bars):
-    for closes in (bars["close"], pd.Series(bars["close"])):
+    for closes in (bars["close"], list(bars["close"]), pd.Series(bars["close"]), pl.Series(bars["close"])):
         assert_same(hullspeed.load(closes), hullspeed.Table({"close": bars["close"]}))
 
 
@@ -144,6 +157,7 @@ def test_a_column_of_words_is_an_error_only_when_used(bars):
         ({"close": np.ones((2, 2))}, "one dimension"),
         ({"close": ["1", "two"], "open": [1, 2]}, "two"),
         ({"close": []}, "no rows"),
+        ([], "no rows"),
         ({"weight": [1, 2]}, "close"),
         ({"close": [1, 2], "time": np.array(["2024-01-01", "NaT"], "M8[ns]")}, "no time"),
         ({"close": [1, 2], "time": np.array(["2024-01-01", "2600-01-01"], "M8[s]")}, "too far"),

@@ -2,6 +2,7 @@
 
 import pickle
 import runpy
+from datetime import timedelta
 
 import numpy as np
 import pytest
@@ -27,6 +28,8 @@ def test_columns_are_typed_arrays(result):
     assert len(result) == result.combinations == 26
     assert result.columns[:4] == ["fast", "slow", "pnl_pct", "trades"]
     assert [result[name].dtype for name in ("fast", "trades", "sharpe")] == [np.int64, np.int64, np.float64]
+    assert list(result[1:3]) == [result[1], result[2]]
+    assert list(result[result["fast"] == 20]["slow"]) == [30, 40, 50, 60]
     with pytest.raises(KeyError, match="sharpe"):
         result["sharp"]
 
@@ -77,6 +80,14 @@ def test_a_result_survives_pickling(result):
     assert_same(copy[3].backtest().trades, result[3].backtest().trades)
 
 
+def test_a_walk_takes_timedeltas_and_survives_pickling(bars):
+    walk = hullspeed.walkforward(CROSS, bars, train=timedelta(days=40), test=timedelta(hours=500))
+    assert_same(
+        pickle.loads(pickle.dumps(walk)).folds,
+        hullspeed.walkforward(CROSS, bars, train="40d", test="500h").folds,
+    )
+
+
 def test_display_is_short_and_keeps_text_as_text(result):
     assert repr(result).startswith("The best 10 of 26 by sharpe")
     assert result._repr_html_().count("<tr>") == 11
@@ -100,11 +111,12 @@ def test_verify_and_the_gate(result, bars):
 
 
 def test_evaluate_takes_any_list_in_its_order(result, bars):
-    expected = hullspeed.Table({name: result[name][[7, 2, 7]] for name in result.columns})
+    expected = result[np.array([7, 2, 7])]
     rows = [result[row].params for row in (7, 2, 7)]
     for combinations in (
         rows,
         iter(rows),
+        [tuple(row.values()) for row in rows],
         {"slow": expected["slow"], "fast": expected["fast"]},
         expected.to_pandas(),
     ):
