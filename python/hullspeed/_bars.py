@@ -58,6 +58,9 @@ class Bars(Table):
         """Where days, hours and timeframes begin."""
         return self._core.timezone
 
+    def _rows(self, rows: slice | Column) -> Bars:
+        return load(super()._rows(rows), timezone=self.timezone)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (list(self._core.columns.items()), self._core.times, self.timezone, self._name)
 

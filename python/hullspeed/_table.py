@@ -67,10 +67,13 @@ class Table:
         if isinstance(key, int | np.integer):
             return self._row(int(key))
         if not isinstance(key, str):
-            return Table({name: column[key] for name, column in self._columns.items()})
+            return self._rows(key)
         if key not in self._columns:
             raise KeyError(f"There is no column {key!r}. The columns are {', '.join(self._columns)}.")
         return self._columns[key]
+
+    def _rows(self, rows: slice | Column) -> Table:
+        return Table({name: column[rows] for name, column in self._columns.items()})
 
     def _row(self, row: int) -> dict[str, Any]:
         return {

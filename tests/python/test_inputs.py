@@ -112,6 +112,11 @@ def test_paths_may_start_at_home(bars, tmp_path, monkeypatch):
     assert_same(hullspeed.load("~/bars.csv"), bars)
 
 
+def test_a_slice_of_bars_keeps_their_zone(bars):
+    part = hullspeed.load(bars.to_arrow(), timezone="Asia/Tokyo")[10:20]
+    assert (part.timezone, len(part), part[0]) == ("Asia/Tokyo", 10, bars[10])
+
+
 def test_closes_alone(bars):
     for closes in (bars["close"], list(bars["close"]), pd.Series(bars["close"]), pl.Series(bars["close"])):
         assert_same(hullspeed.load(closes), hullspeed.Table({"close": bars["close"]}))
