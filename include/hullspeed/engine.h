@@ -40,10 +40,13 @@ struct Monitor {
   std::atomic<std::uint64_t> total{0};  ///< Set by the study, in the same unit.
   std::atomic<bool> cancelled{false};
 
-  /// Counts work, and throws Cancelled once that is asked for.
+  /// Throws Cancelled once that is asked for.
+  void check() const {
+    if (cancelled.load(std::memory_order_relaxed)) throw Cancelled();
+  }
   void advance(std::uint64_t work) {
     done.fetch_add(work, std::memory_order_relaxed);
-    if (cancelled.load(std::memory_order_relaxed)) throw Cancelled();
+    check();
   }
 };
 

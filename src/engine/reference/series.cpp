@@ -41,7 +41,7 @@ Series Evaluator::compute(const plan::Node& node, int frame) {
 
   Series result(plan_.frames[frame].count);
   for (std::size_t t = 0; t < result.size(); ++t) {
-    if (monitor_ && t % 256 == 0) monitor_->advance(0);
+    if (monitor_ && t % 256 == 0) monitor_->check();
     result[t] = value_at(t);
   }
   return result;

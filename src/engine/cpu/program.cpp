@@ -1,0 +1,98 @@
+#include "engine/cpu/program.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <new>
+#include <queue>
+
+namespace hullspeed::cpu {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+/// Long enough to spread each step's fixed cost, short enough that shared series stay in the L2 cache.
+constexpr std::size_t usual_tile = 2048;
+
+std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+std::size_t round_up(std::size_t a, std::size_t b) { return divide_up(a, b) * b; }
+
+}  // namespace
+
+void Program::use(Buffer* buffer) {
+  if (!buffer) return;
+  const auto step = static_cast<std::int32_t>(steps_.size());
+  if (buffer->last_step < 0) placements_.push_back({buffer, step});
+  buffer->last_step = step;
+}
+
+std::size_t Program::bytes_of(Buffer::Kind kind) const {
+  const std::size_t plane_bytes = (tile_.words + 8) * sizeof(Word);
+  switch (kind) {
+    case Buffer::exact: return 2 * (tile_.history + tile_.bars) * sizeof(double);
+    case Buffer::striped: return (tile_.pad + tile_.stripe) * tile_.kernels.lanes * sizeof(double);
+    case Buffer::sketch: return tile_.bars * sizeof(std::int16_t);
+    case Buffer::bits: return bit_planes * plane_bytes;
+    case Buffer::orders: return order_planes * plane_bytes;
+    case Buffer::changes: return (tile_.bars + 64) * sizeof(std::uint32_t);
+    case Buffer::exits: return (tile_.bars + 1) * exit_bytes;
+    default: return extreme_levels * tile_.bars * 2 * sizeof(double);
+  }
+}
+
+std::size_t Program::lay_out(std::size_t history, std::size_t pad) {
+  // A stripe is at least as long as its look-back, so a longer window does not cost more for each bar.
+  const std::size_t lanes = tile_.kernels.lanes;
+  const std::size_t wanted = round_up(std::max({usual_tile / lanes, pad, divide_up(history, lanes)}), 64);
+  const std::size_t tiles = divide_up(bars_, wanted * lanes);
+  tile_.stripe = round_up(divide_up(bars_, tiles * lanes), 64);
+  tile_.bars = tile_.stripe * lanes;
+  tile_.words = tile_.bars / 64;
+  tile_.history = round_up(history, max_lanes);
+  tile_.pad = pad;
+
+  // The buffer freed last is reused first, since it is the likeliest to be in cache.
+  using Lease = std::pair<std::int32_t, const Placement*>;
+  std::priority_queue<Lease, std::vector<Lease>, std::greater<>> leases;
+  std::array<std::vector<std::size_t>, Buffer::kinds> free;
+  bytes_ = 0;
+  for (Placement& placement : placements_) {
+    for (; !leases.empty() && leases.top().first < placement.first_step; leases.pop()) {
+      free[leases.top().second->buffer->kind].push_back(leases.top().second->offset);
+    }
+    std::vector<std::size_t>& offsets = free[placement.buffer->kind];
+    if (offsets.empty()) {
+      offsets.push_back(bytes_);
+      // An odd number of lines keeps equal places in different buffers out of one cache set.
+      bytes_ += (divide_up(bytes_of(placement.buffer->kind), cache_line) | 1) * cache_line;
+    }
+    placement.offset = offsets.back();
+    offsets.pop_back();
+    leases.emplace(placement.buffer->last_step, &placement);
+  }
+  return bytes_;
+}
+
+const Tile& Program::run(Monitor* monitor, std::size_t work_per_bar) {
+  // calloc leaves untouched pages unmapped, and most of an `exits` buffer is never touched.
+  std::size_t room = bytes_ + cache_line;
+  const std::unique_ptr<void, decltype(&std::free)> memory(std::calloc(room, 1), &std::free);
+  if (!memory) throw std::bad_alloc();
+  void* aligned = memory.get();
+  std::align(cache_line, bytes_, aligned, room);
+  for (const Placement& placement : placements_) {
+    placement.buffer->memory = static_cast<std::byte*>(aligned) + placement.offset;
+  }
+  const std::vector<Word> ones(tile_.words, ~Word{0});
+  tile_.ones = ones.data();
+  tile_.monitor = monitor;
+
+  for (std::size_t start = 0; start < bars_; start += tile_.bars) {
+    tile_.start = static_cast<Bar>(start);
+    tile_.count = static_cast<Bar>(std::min(tile_.bars, bars_ - start));
+    for (const auto& step : steps_) step->run(tile_);
+    if (monitor) monitor->advance(work_per_bar * tile_.count);
+  }
+  return tile_;
+}
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,25 @@
+#include "engine/cpu/series/sketch.h"
+
+#include <numbers>
+
+namespace hullspeed::cpu {
+
+void Sketch::draw(const Tile& tile) {
+  bounds = linear.bounds();
+  if (ruler.tile_start != tile.start) {
+    // The root of two leaves room for the other series, and keeps prices on a tick grid from landing
+    // midway between marks. Marks a million margins apart are seldom too close to call.
+    const double spacing = std::max(std::numbers::sqrt2 * bounds.radius / 32767, 1e6 * bounds.margin());
+    ruler = {tile.start, bounds.centre, 1 / spacing};
+  }
+  // Scaling the taps rounds once more what the error already allows for, hence the second margin.
+  const double reach = 0.5 - 1e-9 - 2 * bounds.margin() * ruler.marks_per_unit;
+  usable = !bounds.holes && reach > 0.4 && ruler.marks_per_unit > 0;
+  if (!usable) return;
+  Taps taps = linear.taps(tile);
+  for (std::size_t i = 0; i < taps.count; ++i) taps.weights[i] *= ruler.marks_per_unit;
+  taps.offset = (bounds.centre - ruler.zero) * ruler.marks_per_unit;
+  usable = tile.kernels.sketch(taps, reach, tile.stripe, as<std::int16_t>());
+}
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,73 @@
+#include "engine/cpu/series/traits.h"
+
+#include <algorithm>
+
+namespace hullspeed::cpu {
+
+std::vector<Traits> traits_of(const plan::Plan& plan) {
+  using plan::Op;
+  const auto bars = static_cast<std::int64_t>(plan.frames.front().count);
+  const auto is_constant = [&](plan::NodeId id) {
+    return id != plan::no_node && plan.nodes[id].op == Op::constant;
+  };
+  std::vector<Traits> all(plan.nodes.size());
+  for (std::size_t id = 0; id < all.size(); ++id) {
+    const plan::Node& node = plan.nodes[id];
+    if (node.frame != 0 || node.op == Op::expand) continue;
+    Traits& traits = all[id];
+    bool from_window = false;
+    for (const plan::NodeId operand : {node.a, node.b, node.c}) {
+      if (operand == plan::no_node) continue;
+      Traits& source = all[operand];
+      ++source.users;
+      source.comparisons += node.op == Op::greater;
+      from_window |= source.windowed;
+      traits.smoothed |= source.smoothed;
+      traits.level = std::max(traits.level, source.level);
+      traits.warm_up = std::max(traits.warm_up, source.warm_up);
+    }
+
+    switch (node.op) {
+      case Op::constant: traits.warm_up = node.constant.defined() ? 0 : bars; break;
+      case Op::defined: traits.warm_up = 0; break;
+      case Op::choose: traits.warm_up = all[node.a].warm_up; break;
+      case Op::lag:
+        traits.warm_up += node.n;
+        traits.linear = !node.condition;
+        traits.windowed = from_window;
+        break;
+      case Op::negate:
+      case Op::add:
+      case Op::subtract:
+        traits.linear = true;
+        traits.windowed = from_window;
+        break;
+      case Op::multiply:
+      case Op::divide:
+        traits.linear = is_constant(node.b) || (node.op == Op::multiply && is_constant(node.a));
+        traits.windowed = from_window;
+        if (node.op == Op::divide && is_constant(node.b) && ties_zero(plan.nodes[node.b].constant)) {
+          traits.warm_up = bars;
+        }
+        break;
+      case Op::abs:
+      case Op::sqrt:
+      case Op::min:
+      case Op::max: traits.windowed = from_window; break;
+      case Op::sum:
+      case Op::wma:
+      case Op::stdev: traits.windowed = !is_constant(node.a); break;
+      case Op::smooth:
+        traits.smoothed = true;
+        ++traits.level;
+        break;
+      default: break;
+    }
+    if (plan::is_window(node.op) || node.op == Op::smooth) traits.warm_up += node.n - 1;
+    traits.never = traits.warm_up >= bars;
+    if (traits.never) traits.windowed = traits.linear = false;
+  }
+  return all;
+}
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,27 @@
+// What the compiler needs to know about each node before it starts.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace hullspeed::cpu {
+
+struct Traits {
+  bool never = false;       ///< Undefined on every bar, such as a window longer than the data.
+  bool windowed = false;    ///< Made from sum, wma or stdev by operations that have error bounds.
+  bool smoothed = false;    ///< Made from a recursive filter, so it seldom ties.
+  bool linear = false;      ///< A sum, a lag, or a product with a constant.
+  std::uint16_t level = 0;  ///< The most recursive filters along any chain of operands, itself included.
+  std::int32_t users = 0;
+  std::int32_t comparisons = 0;  ///< `greater` nodes that have it on the left or right.
+  std::int64_t warm_up = 0;      ///< It is undefined on at least this many first bars.
+
+  /// Whether the bounded path works it out from its operands, rather than taking its exact values.
+  bool bounded() const { return windowed || (linear && smoothed); }
+};
+
+std::vector<Traits> traits_of(const plan::Plan& plan);
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,126 @@
+// The inner loops, written once with Highway and compiled for each instruction set.
+// They are checked against the reference engine on every target that the machine has.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/op.h"
+
+namespace hullspeed::cpu {
+
+/// The answers for 64 bars, the earliest in the lowest bit.
+using Word = std::uint64_t;
+
+inline constexpr std::size_t max_lanes = 8;
+inline constexpr std::size_t max_taps = 8;
+inline constexpr std::size_t max_sketch_taps = max_taps / 2;
+inline constexpr std::size_t smoothers_at_once = 8;
+
+/// Values and sizes in bar order. A constant has a `mask` of 0, and fills one vector.
+struct Operand {
+  const double* value;
+  const double* size;
+  std::size_t mask = ~std::size_t{0};
+
+  Value operator[](std::size_t bar) const { return {value[bar & mask], size[bar & mask]}; }
+};
+
+struct Result {
+  double* value;
+  double* size;
+
+  void set(std::size_t bar, Value x) const {
+    value[bar] = x.value;
+    size[bar] = x.size;
+  }
+};
+
+/// One recursive filter that is past its start.
+struct Smoothing {
+  Operand in;
+  Result out;
+  double alpha;
+  Value y;
+};
+
+/// The least and greatest of some numbers, leaving NaN out, and whether there was any.
+struct Extent {
+  double low;
+  double high;
+  bool has_nan;
+};
+
+/// offset + the sum of weights[i] * rows[i], where each pointer is to the first row of a striped array.
+struct Taps {
+  std::size_t count = 0;
+  std::array<const double*, max_taps> rows;
+  std::array<double, max_taps> weights;
+  double offset = 0;
+};
+
+struct Changes {
+  std::size_t count;
+  bool always_either;  ///< One of the two arrays is set on every bar, and on the bar before the first.
+};
+
+/// `bars` is always a multiple of 64.
+struct Kernels {
+  const char* name;
+  std::size_t lanes;
+
+  // In bar order, and bit for bit as the reference computes.
+  void (*load)(const double* data, Result out, std::size_t bars);
+  /// negate, abs, add, subtract, multiply, divide, min or max.
+  void (*arithmetic)(plan::Op op, Operand a, Operand b, Result out, std::size_t bars);
+  /// `set` where the bit of `which` is, otherwise `clear`.
+  void (*choose)(const Word* which, const Word* defined, Operand set, Operand clear, Result out,
+                 std::size_t bars);
+  /// sum, wma or stdev. Reads n - 1 bars before `in`.
+  void (*window)(plan::Op op, Operand in, std::size_t n, Result out, std::size_t bars);
+  /// A filter whose input holds an undefined value ends on an undefined y, and its output is then void.
+  void (*smooth)(std::span<Smoothing, smoothers_at_once> filters, std::size_t bars);
+  /// Returns whether every bar is defined. If not, it also fills `defined`.
+  bool (*compare_exactly)(Operand a, Operand b, std::size_t bars, Word* above, Word* below, Word* defined);
+  Extent (*extent)(const double* numbers, std::size_t count, bool absolute);
+
+  // On striped arrays, with rounding that the callers bound.
+  /// Row r, lane j becomes bars[j * stripe + r] - centre, or 0 for NaN.
+  void (*stripe)(const double* bars, std::size_t stripe, double centre, double* out, std::size_t rows);
+  /// The taps, run through `order` running sums: 0, 1 or 2.
+  void (*scan)(const Taps& taps, int order, double* out, std::size_t rows);
+  /// abs, sqrt, multiply, divide, min or max. NaN passes on, and stands for a root or divisor below `floor`.
+  void (*combine)(plan::Op op, const double* a, const double* b, double floor, double* out, std::size_t rows);
+  /// The population variance of each n rows. Reads n - 1 rows before `in`.
+  void (*variance)(const double* in, std::size_t n, double* out, std::size_t rows);
+  /// Marks, in bar order, where the taps exceed margin and where they are below -margin.
+  /// Returns whether one or the other holds on every bar.
+  bool (*compare)(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below);
+  /// Rounds the taps to 16 bits. Returns whether all lay within `reach` of their whole number.
+  /// Null on targets without vectors.
+  bool (*sketch)(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out);
+  bool (*compare_sketches)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe, Word* above,
+                           Word* below);
+
+  /// Flips a and b as told, then keeps the bars on which only one is set.
+  void (*exclude)(const Word* a, Word flip_a, const Word* b, Word flip_b, std::size_t words, Word* only_a,
+                  Word* only_b);
+  /// Lists the bars on which either array differs from the bar before. `expected` is a guess at their number.
+  /// It reads one word before each array, and may write 64 entries past the last.
+  Changes (*changes)(const Word* a, const Word* b, std::size_t words, std::size_t expected,
+                     std::uint32_t* bars);
+  /// The first of `count` prices for which sign * price >= threshold, or `count`.
+  std::size_t (*first_reaching)(const double* prices, std::size_t count, double sign, double threshold);
+};
+
+/// Best first.
+std::vector<std::string> kernel_targets();
+/// The best, if `target` is empty. Throws Error for one that this machine lacks.
+Kernels kernels_for(std::string_view target);
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,110 @@
+// From striped arrays to signal bits.
+
+using Words = hn::Vec<hn::RebindToUnsigned<D>>;
+constexpr hn::RebindToUnsigned<D> dw;
+
+/// Each lane holds one word of its own stripe.
+HWY_INLINE void scatter(Words words, Word* first, std::size_t stripe) {
+  HWY_ALIGN Word each[lanes];
+  hn::Store(words, dw, each);
+  HWY_UNROLL(8)
+  for (std::size_t lane = 0; lane < lanes; ++lane) first[lane * (stripe / 64)] = each[lane];
+}
+
+HWY_INLINE bool all_ones(Words words) { return hn::AllTrue(dw, hn::Eq(words, hn::Set(dw, ~Word{0}))); }
+
+/// Shifts the mask into the lowest bit of each word. A true lane is -1.
+HWY_INLINE Words shift_in(Words words, hn::Mask<D> mask) {
+  return hn::Sub(hn::Add(words, words), hn::BitCast(dw, hn::VecFromMask(d, mask)));
+}
+
+template <std::size_t count>
+bool compare_of(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below) {
+  const FixedTaps<count> fixed(taps);
+  const V upper = hn::Set(d, margin - taps.offset), lower = hn::Set(d, -margin - taps.offset);
+  Words settled = hn::Set(dw, ~Word{0});
+  for (std::size_t word = 0; word < stripe / 64; ++word) {
+    Words over = hn::Zero(dw), under = hn::Zero(dw);
+    HWY_UNROLL(4)
+    for (std::size_t bit = 64; bit > 0; --bit) {
+      const V x = fixed.at(word * 64 + bit - 1);
+      over = shift_in(over, hn::Gt(x, upper));
+      under = shift_in(under, hn::Lt(x, lower));
+    }
+    scatter(over, above + word, stripe);
+    scatter(under, below + word, stripe);
+    settled = hn::And(settled, hn::Or(over, under));
+  }
+  return all_ones(settled);
+}
+
+template <std::size_t... less>
+constexpr auto comparisons_of(std::index_sequence<less...>) {
+  return std::array{compare_of<less + 1>...};
+}
+
+bool compare(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below) {
+  static constexpr auto by_count = comparisons_of(std::make_index_sequence<max_taps>());
+  return by_count[taps.count - 1](taps, margin, stripe, above, below);
+}
+
+#if HWY_TARGET == HWY_SCALAR
+constexpr std::nullptr_t sketch = nullptr, compare_sketches = nullptr;
+#else
+
+// A sketch packs 64 rows into 16 vectors. The four 16-bit fields in each lane of vector i hold rows
+//
+//   i, 16 + i, 32 + i, 48 + i
+//
+// so shifting one answer from each of the 16 vectors into every field leaves the 64 bits in bar order.
+template <std::size_t count>
+bool sketch_of(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out) {
+  const FixedTaps<count> fixed(taps);
+  // Adding 1.5 * 2^52 rounds to a whole number, and leaves it in the low bits.
+  const V offset = hn::Set(d, taps.offset), rounder = hn::Set(d, 0x1.8p52);
+  const V top = hn::Set(d, 32767), bottom = hn::Set(d, -32767);
+  const hn::Repartition<std::int16_t, D> fields;
+  V furthest = hn::Zero(d);
+  for (std::size_t vector = 0; vector < stripe / 4; ++vector) {
+    Words packed = hn::Zero(dw);
+    HWY_UNROLL(4)
+    for (std::size_t field = 0; field < 4; ++field) {
+      const std::size_t row = vector / 16 * 64 + field * 16 + vector % 16;
+      const V x = hn::Min(hn::Max(hn::Add(fixed.at(row), offset), bottom), top);
+      const V shifted = hn::Add(x, rounder);
+      furthest = hn::Max(furthest, hn::Abs(hn::Sub(x, hn::Sub(shifted, rounder))));
+      packed = hn::Or(hn::ShiftRight<16>(packed), hn::ShiftLeft<48>(hn::BitCast(dw, shifted)));
+    }
+    hn::Store(hn::BitCast(fields, packed), fields, out + vector * 4 * lanes);
+  }
+  return hn::AllTrue(d, hn::Lt(furthest, hn::Set(d, reach)));
+}
+
+bool sketch(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out) {
+  static constexpr std::array<decltype(&sketch), max_sketch_taps> by_count{sketch_of<1>, sketch_of<2>,
+                                                                           sketch_of<3>, sketch_of<4>};
+  return by_count[taps.count - 1](taps, reach, stripe, out);
+}
+
+bool compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe, Word* above,
+                      Word* below) {
+  const hn::Repartition<std::int16_t, D> fields;
+  const hn::Repartition<std::uint16_t, D> bits;
+  Words settled = hn::Set(dw, ~Word{0});
+  for (std::size_t word = 0; word < stripe / 64; ++word) {
+    auto over = hn::Zero(bits), under = hn::Zero(bits);
+    HWY_UNROLL(16)
+    for (std::size_t vector = 0; vector < 16; ++vector) {
+      const std::size_t at = (word * 16 + vector) * 4 * lanes;
+      const auto a = hn::Load(fields, left + at), b = hn::Load(fields, right + at);
+      // Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
+      over = hn::AverageRound(over, hn::BitCast(bits, hn::VecFromMask(fields, hn::Gt(a, b))));
+      under = hn::AverageRound(under, hn::BitCast(bits, hn::VecFromMask(fields, hn::Gt(b, a))));
+    }
+    scatter(hn::BitCast(dw, over), above + word, stripe);
+    scatter(hn::BitCast(dw, under), below + word, stripe);
+    settled = hn::And(settled, hn::BitCast(dw, hn::Or(over, under)));
+  }
+  return all_ones(settled);
+}
+#endif

@@ -1,0 +1,99 @@
+// Arithmetic on striped arrays (see program.h). A lag is a row offset and a running sum is a vertical add,
+// so every load is aligned and nothing crosses lanes.
+
+/// Taps with their count fixed, so that the weights stay in registers.
+template <std::size_t count>
+struct FixedTaps {
+  HWY_INLINE explicit FixedTaps(const Taps& taps) {
+    for (std::size_t i = 0; i < count; ++i) {
+      rows[i] = taps.rows[i];
+      weights[i] = hn::Set(d, taps.weights[i]);
+    }
+  }
+
+  /// Without the offset.
+  HWY_INLINE V at(std::size_t row) const {
+    V sum = hn::Mul(weights[0], hn::Load(d, rows[0] + row * lanes));
+    HWY_UNROLL(8)
+    for (std::size_t i = 1; i < count; ++i)
+      sum = hn::MulAdd(weights[i], hn::Load(d, rows[i] + row * lanes), sum);
+    return sum;
+  }
+
+  const double* rows[count];
+  V weights[count];
+};
+
+void stripe(const double* bars, std::size_t stripe, double centre, double* out, std::size_t rows) {
+  const hn::RebindToSigned<D> indices;
+  HWY_ALIGN std::int64_t offsets[lanes];
+  for (std::size_t lane = 0; lane < lanes; ++lane) offsets[lane] = static_cast<std::int64_t>(lane * stripe);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const V x = hn::GatherIndex(d, bars + row, hn::Load(indices, offsets));
+    hn::Store(hn::IfThenElseZero(hn::Eq(x, x), hn::Sub(x, hn::Set(d, centre))), d, out + row * lanes);
+  }
+}
+
+template <std::size_t count, int order>
+void scan_of(const Taps& taps, double* out, std::size_t rows) {
+  const FixedTaps<count> fixed(taps);
+  V once = order == 0 ? hn::Set(d, taps.offset) : hn::Zero(d), twice = hn::Zero(d);
+  HWY_UNROLL(2)
+  for (std::size_t row = 0; row < rows; ++row) {
+    const V sum = hn::Add(once, fixed.at(row));
+    if (order > 0) once = sum;
+    if (order > 1) twice = hn::Add(twice, sum);
+    hn::Store(order > 1 ? twice : sum, d, out + row * lanes);
+  }
+}
+
+template <std::size_t... less>
+constexpr auto scans_of(std::index_sequence<less...>) {
+  return std::array{std::array{scan_of<less + 1, 0>, scan_of<less + 1, 1>, scan_of<less + 1, 2>}...};
+}
+
+void scan(const Taps& taps, int order, double* out, std::size_t rows) {
+  static constexpr auto by_count = scans_of(std::make_index_sequence<max_taps>());
+  if (taps.count == 0) {
+    std::fill_n(out, rows * lanes, taps.offset);
+  } else {
+    by_count[taps.count - 1][order](taps, out, rows);
+  }
+}
+
+void combine(Op op, const double* left, const double* right, double floor, double* out, std::size_t rows) {
+  const V least = hn::Set(d, floor), doubt = hn::Set(d, not_a_number);
+  for (std::size_t i = 0; i < rows * lanes; i += lanes) {
+    const V a = hn::Load(d, left + i), b = hn::Load(d, right + i);
+    V result;
+    switch (op) {
+      case Op::abs: result = hn::Abs(a); break;
+      case Op::sqrt: result = hn::IfThenElse(hn::Gt(a, least), hn::Sqrt(a), doubt); break;
+      case Op::multiply: result = hn::Mul(a, b); break;
+      case Op::divide: result = hn::IfThenElse(hn::Gt(hn::Abs(b), least), hn::Div(a, b), doubt); break;
+      default:
+        result = op == Op::min ? hn::Min(a, b) : hn::Max(a, b);
+        result = hn::IfThenElse(hn::And(hn::Eq(a, a), hn::Eq(b, b)), result, doubt);
+    }
+    hn::Store(result, d, out + i);
+  }
+}
+
+void variance(const double* in, std::size_t n, double* out, std::size_t rows) {
+  const double* oldest = in - (n - 1) * lanes;
+  const V share = hn::Set(d, 1.0 / static_cast<double>(n));
+  V sum = hn::Zero(d), squares = hn::Zero(d), leaving = hn::Zero(d);
+  for (const double* row = oldest; row < in; row += lanes) {
+    const V x = hn::Load(d, row);
+    sum = hn::Add(sum, x);
+    squares = hn::MulAdd(x, x, squares);
+  }
+  for (std::size_t i = 0; i < rows * lanes; i += lanes) {
+    const V x = hn::Load(d, in + i);
+    sum = hn::Add(sum, hn::Sub(x, leaving));
+    squares = hn::Add(squares, hn::NegMulAdd(leaving, leaving, hn::Mul(x, x)));
+    const V mean = hn::Mul(sum, share);
+    hn::Store(hn::NegMulAdd(mean, mean, hn::Mul(squares, share)), d, out + i);
+    leaving = hn::Load(d, oldest + i);
+  }
+}

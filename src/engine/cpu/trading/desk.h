@@ -1,0 +1,54 @@
+// Turns each combination's setup into the steps that trade it, sharing all that setups have in common.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "engine/cpu/series/compiler.h"
+#include "engine/cpu/trading/traders.h"
+
+namespace hullspeed::cpu {
+
+/// The program's steps point into this, so it must outlive their run.
+class Desk {
+ public:
+  Desk(const Job& job, const Market& market, std::span<const Basis> bases, const plan::Plan& plan,
+       SeriesCompiler& series, Program& program);
+
+  /// The steps write the combination's place in `outcome` as each range ends.
+  void add(const plan::Setup& setup, std::size_t combination, Outcome& outcome);
+
+ private:
+  /// The six rules, then the series that must be positive for an entry.
+  using RulesKey = std::array<plan::NodeId, 10>;
+  struct RulesHash {
+    std::size_t operator()(const RulesKey& key) const;
+  };
+
+  template <class Ledger>
+  void add_traders(const plan::Setup& setup, std::size_t combination, Outcome& outcome);
+  std::array<SideRules, 2> rules_of(const plan::Setup& setup);
+  Positions& positions_of(const plan::Setup& setup);
+  Orders& orders_of(const plan::Setup& setup);
+  ExitFinder* finder(const Course& course, Reason cause, plan::NodeId distance);
+  bool is_series(plan::NodeId id) const {
+    return id != plan::no_node && plan_.nodes[id].op != plan::Op::constant;
+  }
+
+  const Job& job_;
+  const Market& market_;
+  std::span<const Basis> bases_;
+  const plan::Plan& plan_;
+  SeriesCompiler& series_;
+  Program& program_;
+  Needs needs_;
+  Extremes extremes_;
+  std::vector<Books> books_;  // One for each range.
+  Broadcast whole_size_{datum(1)};
+  std::unordered_map<RulesKey, Positions, RulesHash> positions_;
+  std::unordered_map<RulesKey, Orders, RulesHash> orders_;
+  std::map<std::tuple<const Orders*, Bar, Bar, double, Reason, plan::NodeId>, ExitFinder> finders_;
+};
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,106 @@
+// Where a trade would end by one cause alone. A trade ends by the earliest of its causes, so a grid of 50
+// stops and 50 targets searches the bars 100 times for each entry, not 2,500.
+#pragma once
+
+#include <cstdint>
+
+#include "engine/cpu/trading/orders.h"
+#include "engine/market.h"
+
+namespace hullspeed::cpu {
+
+/// The next entry, packed as 4 * bar + side, with the bar counted from the start of the tile. If there is
+/// none in the tile, the bar is the tile's count, and the side is the one that is still waiting.
+using Entry = std::uint32_t;
+inline constexpr std::uint32_t no_side = 2;
+
+/// The first entry from `bar` on, where the side `waiting` must first be released.
+Entry next_entry(const Tile& tile, const Orders& orders, Bar bar, std::size_t waiting);
+
+/// An open trade, as far as its exits depend on it.
+struct OpenTrade {
+  Bar signal_bar = 0;  ///< Counted from the start of the tile, so negative for a trade carried into it.
+  std::size_t side = no_side;
+};
+
+struct Exit {
+  /// The order of events within a bar.
+  enum Phase : std::uint8_t { at_open, within, by_signal, by_time };
+
+  Bar bar() const { return when / 4; }
+  Phase phase() const { return static_cast<Phase>(when % 4); }
+
+  std::uint64_t tag;   ///< Which finder, tile and trade this is for.
+  std::uint32_t when;  ///< 4 * bar + phase. The bar is the tile's count if the trade outlasts it.
+  Entry next;          ///< The entry that follows.
+  double price;        ///< Of the fill, before slippage.
+  double anchor;       ///< The price that the level is measured from, as it stands on that bar.
+};
+static_assert(sizeof(Exit) == exit_bytes);
+
+/// What the causes of one family of combinations have in common.
+struct Course {
+  const Orders* orders;
+  std::span<const double> fills;
+  const Candles* candles;  ///< Null without stops.
+  Bar delay;               ///< From a signal to its fill.
+  Bar max_bars;
+  double slippage;
+};
+
+/// What a stop remembers of a trade from one tile to the next.
+struct Carried {
+  Value distance;
+  double anchor = 0;
+};
+
+/// Finds the exits by one cause, and keeps those of the present tile.
+class ExitFinder : public Buffer {
+ public:
+  /// Reason::signal stands for the rules and max_bars together, and has no distance.
+  ExitFinder(const Course& course, Reason cause, Exact distance)
+      : Buffer(exits), course_(course), cause_(cause), distance_(distance) {}
+
+  const Exact& distance() const { return distance_; }
+  Reason cause() const { return cause_; }
+  void begin_tile(Tile& tile) { stamp_ = std::uint64_t{++tile.stamps} << 32; }
+
+  /// Looks no further than bar `last`, which must be the same whenever it is asked about this trade.
+  const Exit& find(const Tile& tile, const OpenTrade& trade, const Carried& carried, Bar last) const {
+    const std::uint64_t tag = stamp_ | static_cast<std::uint32_t>(2 * trade.signal_bar + trade.side);
+    Exit& exit = as<Exit>()[std::max<Bar>(trade.signal_bar + 1, 0)];
+    if (exit.tag != tag) {
+      exit = cause_ == Reason::signal ? by_rules(tile, trade) : by_level(tile, trade, carried, last);
+      exit.tag = tag;
+    }
+    return exit;
+  }
+
+  Value distance_of(const Tile& tile, const OpenTrade& trade, const Carried& carried) const {
+    return trade.signal_bar < 0 ? carried.distance : distance_.in(tile)[trade.signal_bar];
+  }
+  /// 1 if the level lies above its anchor, -1 if below.
+  double direction(std::size_t side) const {
+    return cause_ == Reason::take_profit ? sign_of(side) : -sign_of(side);
+  }
+
+ private:
+  Exit by_rules(const Tile& tile, const OpenTrade& trade) const;
+  Exit by_level(const Tile& tile, const OpenTrade& trade, const Carried& carried, Bar last) const;
+
+  std::uint64_t stamp_ = 0;
+  Course course_;
+  Reason cause_;
+  Exact distance_;
+};
+
+inline Value level_at(double anchor, Value distance, double direction) {
+  return datum(anchor) * (datum(1) + Value{direction * distance.value, distance.size});
+}
+
+/// Whether a price is at or beyond a level.
+inline bool reaches(Value price, Value level, double direction) {
+  return direction * (level.value - price.value) <= tie_tolerance * (level.size + price.size);
+}
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,70 @@
+// What a set of rules asks for on each bar, whatever the position. Combinations that differ only in stops,
+// costs or size share this.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "engine/cpu/series/arrays.h"
+#include "engine/cpu/words.h"
+
+namespace hullspeed::cpu {
+
+/// Sides are indexed 0 for long and 1 for short.
+inline double sign_of(std::size_t side) { return side == 0 ? 1 : -1; }
+
+struct SideRules {
+  Condition enter;     ///< `long` or `enter_long`.
+  Condition exit;      ///< `not long` or `exit_long`.
+  bool holds = false;  ///< Whether it has the `long` form.
+};
+
+class Orders : public Buffer {
+ public:
+  /// An entry needs every one of `permits` to be true.
+  Orders(const std::array<SideRules, 2>& rules, std::vector<Condition> permits)
+      : Buffer(orders), rules_(rules), permits_(std::move(permits)) {}
+
+  void declare_inputs(Program& program) const;
+  void compute(const Tile& tile) const;
+  /// Whether in this tile each side is held exactly on the bars where it asks to enter.
+  bool is_memoryless() const;
+  /// Fills only the `enters` planes, when is_memoryless().
+  void compute_entries(const Tile& tile) const;
+
+  bool holds(std::size_t side) const { return rules_[side].holds; }
+  /// Where the side is entered, unless it is held or waiting.
+  Word* enters(const Tile& tile, std::size_t side) const { return plane(*this, tile, side); }
+  /// Where a position on the side is closed or reversed.
+  Word* leaves(const Tile& tile, std::size_t side) const { return plane(*this, tile, 2 + side); }
+  /// Where the side's own rule says to be out.
+  Word* releases(const Tile& tile, std::size_t side) const { return plane(*this, tile, 4 + side); }
+
+ private:
+  std::array<SideRules, 2> rules_;
+  std::vector<Condition> permits_;
+};
+
+/// Without stops, the position is a function of the orders alone. This lists where it changes.
+class Positions : public Buffer {
+ public:
+  Positions(const std::array<SideRules, 2>& rules) : Buffer(changes), orders(rules, {}) {}
+
+  void compute(const Tile& tile);
+
+  std::span<const std::uint32_t> changed() const { return {as<std::uint32_t>(), count_}; }
+  /// 1, -1 or 0, after the orders of a bar.
+  int side_at(Bar bar) const { return test(held_[0], bar) - test(held_[1], bar); }
+  /// Whether every change in this tile is a reversal.
+  bool only_reverses() const { return only_reverses_; }
+
+  Orders orders;
+
+ private:
+  std::array<Latch, 2> latches_;
+  std::array<Word*, 2> held_{};
+  std::size_t count_ = 0;
+  bool only_reverses_ = false;
+};
+
+}  // namespace hullspeed::cpu
