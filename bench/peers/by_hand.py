@@ -1,0 +1,93 @@
+"""Hand-written sweeps: each indicator once, then one compiled pass a combination."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Protocol
+
+import numpy as np
+
+from bench.common import Columns, Floats
+from bench.ladder.workload import windows
+from bench.peers import numba_indicators
+from bench.peers import numba_loops as loops
+from bench.peers.workloads import Grid, Workload, combinations
+
+Scores = Iterator[tuple[float, ...]]
+
+
+class Indicators(Protocol):
+    """A module of indicators."""
+
+    def sma(self, values: Floats, window: int) -> Floats: ...
+    def wma(self, values: Floats, window: int) -> Floats: ...
+    def ema(self, values: Floats, window: int) -> Floats: ...
+    def rsi(self, values: Floats, window: int) -> Floats: ...
+
+
+def once(indicator: Callable[[Floats, int], Floats], close: Floats) -> Callable[[int], Floats]:
+    """The indicator by window. It remembers results for as long as one sweep holds on to it."""
+    return cache(lambda window: indicator(close, window))
+
+
+def hull_pairs(close: Floats, grid: Grid, indicators: Indicators) -> Iterator[tuple[Floats, Floats, int]]:
+    """For each length, hull3, hull and the first bar with both."""
+    wma = once(indicators.wma, close)
+    for length in grid["length"]:
+        half, quarter, sixth, root = windows(length)
+        hull = indicators.wma(2 * wma(half) - wma(length), root)
+        hull3 = indicators.wma(3 * wma(sixth) - wma(quarter) - wma(half), half)
+        yield hull3, hull, max(length + root, 2 * half) - 2
+
+
+def hull_cross(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    for hull3, hull, first in hull_pairs(bars["close"], grid, indicators):
+        yield loops.trade_cross(hull3[first:], hull[first:], bars["close"][first:])
+
+
+def sma_wide(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    sma = once(indicators.sma, bars["close"])
+    for fast, slow in combinations(grid):
+        yield loops.trade_cross(sma(fast)[slow - 1 :], sma(slow)[slow - 1 :], bars["close"][slow - 1 :])
+
+
+def sma_wide_metrics(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    sma = once(indicators.sma, bars["close"])
+    days = bars["time"].astype("datetime64[D]").astype(np.int64)
+    day_ends = np.append(np.flatnonzero(np.diff(days)) + 1, len(days))
+    days_a_year = len(day_ends) * 365.25 / (days[-1] - days[0] + 1)
+    for fast, slow in combinations(grid):
+        yield loops.trade_cross_with_metrics(
+            sma(fast), sma(slow), bars["close"], slow - 1, day_ends, days_a_year
+        )
+
+
+def stops_grid(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    sma = once(indicators.sma, bars["close"])
+    crosses = cache(lambda fast, slow: loops.crosses(sma(fast), sma(slow)))
+    for fast, slow, stop, target in combinations(grid):
+        yield loops.trade_stops(bars["open"], bars["high"], bars["low"], *crosses(fast, slow), stop, target)
+
+
+def rsi_grid(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    rsi = once(indicators.rsi, bars["close"])
+    for length, lower, upper in combinations(grid):
+        yield loops.trade_bands(rsi(length)[length:], bars["close"][length:], float(lower), float(upper))
+
+
+def macd_grid(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    ema = once(indicators.ema, bars["close"])
+    for fast, slow, smooth in combinations(grid):
+        first = slow - 1
+        yield loops.trade_macd(ema(fast)[first:], ema(slow)[first:], bars["close"][first:], smooth)
+
+
+SWEEPS = {
+    each.__name__: each for each in (hull_cross, sma_wide, sma_wide_metrics, stops_grid, rsi_grid, macd_grid)
+}
+
+
+def sweep(
+    workload: Workload, bars: Columns, grid: Grid, indicators: Indicators = numba_indicators
+) -> Columns:
+    scores = np.array(list(SWEEPS[workload.name](bars, grid, indicators)))
+    return dict(zip(workload.metrics, scores.T.copy(), strict=True))
