@@ -10,6 +10,7 @@ strategy_fuzzed = $(wildcard src/lang/*.cpp src/plan/*.cpp) src/base/suggest.cpp
 
 # The ordinary build supplies the embedded prelude, and the data library behind timeframes.
 $(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h src/plan/*.h) src/lang/prelude.strategy | all
+	scripts/setup.sh fuzz
 	mkdir -p $@-corpus
 	clang++-19 -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	  -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc -I$(BUILD)/src/lang $(addprefix -include ,$(strategy_fuzzed)) $< \

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+add_custom_target(cpp_tests)
 
 # The test program test_NAME, from the .cpp files of the current folder and the libraries named.
 function(hullspeed_test name)
@@ -9,6 +10,7 @@ function(hullspeed_test name)
   target_compile_options(test_${name} PRIVATE -O0) # Tests spend their time in the product.
   target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock_main)
   set_target_properties(test_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  add_dependencies(cpp_tests test_${name})
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
