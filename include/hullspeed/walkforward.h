@@ -28,8 +28,8 @@ struct Fold {
 
 struct WalkForward {
   std::vector<Fold> folds;
-  /// A row for each fold: fold, train_from, train_to, test_from, test_to, the chosen parameters, `train_` and
-  /// the rule's metric, train_trades, `test_` and each metric, and edge.
+  /// A row for each fold: fold, train_from, train_to, test_from, test_to, the chosen parameters,
+  /// train_trades, `train_` and the rule's metric, `test_` and each metric, and edge.
   ResultTable rows;
   /// The test spans as one account. Its summary has no parameters, and it has no series or open trade.
   Backtest stitched;

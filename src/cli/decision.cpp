@@ -44,6 +44,7 @@ ReportFile::ReportFile(const Call& call, const std::string& file, const DataInpu
     throw Error(fmt::format("--report writes a web page, so its name must end in .html, unlike '{}'", file));
   }
   std::vector<std::string> names;
+  names.reserve(data.files.size());
   for (const std::string& path : data.files) names.push_back(std::filesystem::path(path).filename().string());
   options.data = names.size() <= 4 ? fmt::to_string(fmt::join(names, ", "))
                                    : fmt::format("{} and {} more files", names.front(), names.size() - 1);

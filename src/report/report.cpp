@@ -187,8 +187,8 @@ class Page {
       std::vector<std::vector<double>> mean(land.metrics.size());
       for (std::size_t i = 0; i < map.cells.size(); ++i) {
         const report::HeatCell& cell = map.cells[i];
-        best[i % best.size()].push_back(shortened(cell.best, 5));
-        mean[i % mean.size()].push_back(shortened(cell.sum / cell.count, 5));
+        best[i % best.size()].push_back(shortened(cell.best, 7));
+        mean[i % mean.size()].push_back(shortened(cell.sum / cell.count, 7));
         merged = merged || cell.count > 1;
       }
       heat["maps"].push_back({{"axes", map.axes}, {"best", best}, {"mean", mean}});

@@ -13,10 +13,10 @@ using report::HeatCell;
 using report::HeatMap;
 using report::Landscape;
 
-constexpr std::size_t best_rows_kept = 25;
+constexpr std::size_t best_rows_kept = 15;
 constexpr std::size_t most_heat_axes = 8;
 constexpr std::size_t most_heat_bins = 100;
-/// A cell is two numbers of at most 12 characters, so the maps take under 2.5 MB of the page.
+/// A cell is two numbers of at most 15 characters, so the maps take under 3 MB of the page.
 constexpr std::size_t most_heat_cells = 100'000;
 
 HeatAxis binned(const HeatAxis& full, std::size_t most_bins) {

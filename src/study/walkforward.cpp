@@ -42,6 +42,7 @@ ResultTable table_of_folds(const std::vector<Fold>& folds, ResultTable tests, co
                            Metric chosen_by) {
   const auto column = [&](auto cell_of) {
     std::vector<double> cells;
+    cells.reserve(folds.size());
     for (const Fold& fold : folds) cells.push_back(static_cast<double>(cell_of(fold)));
     return cells;
   };
@@ -57,18 +58,23 @@ ResultTable table_of_folds(const std::vector<Fold>& folds, ResultTable tests, co
         column([&](const Fold& fold) { return fold.choice ? fold.choice->combination[i] : not_a_number; });
     table.fields.push_back(std::move(tests.fields[i]));
   }
-  if (chosen_by != Metric::trades) {
-    table.add_numbers(fmt::format("train_{}", name_of(chosen_by)), column([](const Fold& fold) {
-                        return fold.choice ? fold.choice->score : not_a_number;
-                      }));
-  }
-  table.add_wholes("train_trades",
-                   column([](const Fold& fold) { return fold.choice ? fold.choice->trades : not_a_number; }));
-  for (Field& field : std::span(tests.fields).subspan(parameters)) {
+  const auto add_training = [&](Metric metric, double Choice::* part) {
+    table.fields.push_back(
+        {fmt::format("train_{}", name_of(metric)),
+         metric == Metric::trades ? Field::Kind::whole : Field::Kind::number,
+         column([&](const Fold& fold) { return fold.choice ? *fold.choice.*part : not_a_number; })});
+  };
+  if (chosen_by != Metric::trades) add_training(Metric::trades, &Choice::trades);
+  add_training(chosen_by, &Choice::score);
+  // The score out of sample goes beside the one in sample.
+  const auto scores = std::span(tests.fields).subspan(parameters);
+  std::ranges::stable_partition(scores, [&](const Field& field) { return field.name == name_of(chosen_by); });
+  for (Field& field : scores) {
     field.name = "test_" + field.name;
     table.fields.push_back(std::move(field));
   }
   std::vector<std::string> edges;
+  edges.reserve(folds.size());
   for (const Fold& fold : folds)
     edges.push_back(fold.choice ? fmt::to_string(fmt::join(fold.choice->edges, " ")) : "");
   table.add_texts("edge", std::move(edges));
@@ -103,7 +109,8 @@ std::vector<std::string> notes_on(const std::vector<Fold>& folds,
        "the choice lies on the grid's edge. Better values may lie beyond it: widen the range.");
   note(std::ranges::count_if(records,
                              [](const reference::Record& record) { return record.open_trade.has_value(); }),
-       "a position was still open at the end. It is valued at that close, without the costs of leaving.");
+       "a position was still open at the end. The equity values it at that close, without the costs of "
+       "leaving, and it counts as no trade.");
   return notes;
 }
 

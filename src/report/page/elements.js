@@ -47,21 +47,30 @@ function hideTip() {
   byId("tip").hidden = true;
 }
 
+/** A format that gives a whole column the same decimals, so that its figures line up. */
+function columnFormat(cells) {
+  const largest = Math.max(...cells.map(Math.abs));
+  if (largest < 0.1 || largest >= 1e9) return formatNumber;
+  const decimals = cells.every((value) => Number.isInteger(value ?? 0)) ? 0 : largest < 10 ? 3 : 2;
+  const { format } = new Intl.NumberFormat("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  return (value) => (value === null ? "–" : format(value));
+}
+
 /** `fields` are columns: { name, kind, cells }. Parameters are shown unrounded. */
 function fillTable(table, fields, isPicked = () => false) {
   const day = 86400000;
   const withClock = fields.some(({ kind, cells }) => kind === "time" && cells.some((time) => time % day !== 0));
   const formats = {
-    number: formatNumber,
     parameter: (value) => String(value ?? "–"),
     time: (time) => formatTime(time, withClock),
     text: String,
   };
+  const formatOf = fields.map(({ kind, cells }) => formats[kind] ?? columnFormat(cells));
   const head = table.createTHead().insertRow();
   for (const { name } of fields) add(head, "th", {}, name);
   const body = table.createTBody();
   fields[0].cells.forEach((_, row) => {
     const line = add(body, "tr", isPicked(row) ? { class: "picked" } : {});
-    for (const { kind, cells } of fields) add(line, "td", {}, formats[kind](cells[row]));
+    fields.forEach(({ cells }, column) => add(line, "td", {}, formatOf[column](cells[row])));
   });
 }

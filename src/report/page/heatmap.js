@@ -43,7 +43,7 @@ function drawHeatMap(heat, chosen) {
   const valueAt = (column, row) => values[map.axes[0] === xAt ? row * columns + column : column * rows + row];
 
   const svg = byId("heat-map");
-  const plot = clearChart(svg, 350, { left: isStrip ? 8 : 58, right: 74, top: 8, bottom: 38 });
+  const plot = clearChart(svg, 350, { left: isStrip ? 8 : 58, right: 84, top: 8, bottom: 38 });
   const [width, height] = [(plot.right - plot.left) / columns, (plot.bottom - plot.top) / rows];
   const defined = values.filter((value) => value !== null);
   const ends = [Math.min(...defined), Math.max(...defined)];

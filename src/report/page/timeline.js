@@ -3,11 +3,12 @@
 const mostTradesDrawn = 150;
 
 function roundTicks(low, high, log) {
-  if (log && high / low > 8) {
+  if (log && high / low > 5) {
     const ticks = [];
     const decades = Math.log10(high / low);
+    const digits = decades > 2.5 ? [1] : decades > 1.3 ? [1, 2, 5] : [1, 2, 3, 5, 7];
     for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power += Math.ceil(decades / 6)) {
-      ticks.push(...(decades > 2.5 ? [1] : [1, 2, 5]).map((digit) => digit * 10 ** power));
+      ticks.push(...digits.map((digit) => digit * 10 ** power));
     }
     return ticks.filter((tick) => tick >= low && tick <= high);
   }
@@ -38,8 +39,7 @@ class Timeline {
       { name: "Buy and hold", style: "hold", values: hold_drawdown.map((fall) => 0 - fall) },
       { name: "Strategy", style: "strategy", values: drawdown.map((fall) => 0 - fall) },
     ]);
-    const price = byId("price");
-    this.drawTrades(price, this.drawChart(price, 300, { log }, [{ name: "Close", style: "hold", values: close }]));
+    this.drawPrice(byId("price"), log);
   }
 
   label(point, withClock) {
@@ -47,11 +47,12 @@ class Timeline {
     return time ? formatTime(time[point], withClock) : `bar ${formatNumber(bar[point])}`;
   }
 
-  drawChart(svg, height, { log = false, filled = false, dated = true, unit = "" }, lines) {
+  drawChart(svg, height, { log = false, filled = false, dated = true, unit = "", reaching = [] }, lines) {
     const { bar, time } = this.curves;
     const [first, last] = this.shown;
     const plot = clearChart(svg, height, { left: 62, right: 8, top: 8, bottom: dated ? 22 : 6 });
     const visible = lines.flatMap(({ values }) => values.slice(first, last + 1)).filter(Number.isFinite);
+    visible.push(...reaching);
     let [low, high] = [Math.min(...visible), filled ? 0 : Math.max(...visible)];
     if (high - low <= 1e-9 * Math.abs(high)) low -= Math.abs(high) / 100 || 1;
     const warp = log && low > 0 ? Math.log : (value) => value;
@@ -118,11 +119,14 @@ class Timeline {
     this.draw();
   }
 
-  drawTrades(svg, { x, y }) {
+  drawPrice(svg, log) {
     const [from, to] = this.shown.map((point) => this.curves.bar[point]);
     // The trades come largest first.
     const inView = this.trades.largest.filter(([entryBar, exitBar]) => entryBar >= from && exitBar <= to);
     const drawn = inView.slice(0, mostTradesDrawn);
+    const reaching = drawn.flatMap(([, , , entry, exit]) => [entry, exit]);
+    const closes = { name: "Close", style: "hold", values: this.curves.close };
+    const { x, y } = this.drawChart(svg, 300, { log, reaching }, [closes]);
     for (const [entryBar, exitBar, side, entry, exit, pnl, reason] of drawn) {
       const mark = add(svg, "g", { class: `trade ${pnl > 0 ? "win" : "loss"}` });
       add(mark, "line", { x1: x(entryBar), y1: y(entry), x2: x(exitBar), y2: y(exit) });
