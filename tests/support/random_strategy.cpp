@@ -203,7 +203,7 @@ std::string random_strategy(Dice& dice, Family family, const Bars& bars) {
   text += writer.write("$U\n", 0);
   text += writer.write(family == Family::exits ? swept_settings(dice)
                                                : random_settings(dice, family == Family::general ? 4 : 12),
-                       0);
+                       0, family == Family::general || family == Family::exits);
   if (!bars.find("open") || dice.one_in(2)) text += "fill = close\n";
   return text;
 }
