@@ -79,5 +79,6 @@ int compare_command(Call& call);
 int inspect_command(Call& call);
 int synth_command(Call& call);
 int indicators_command(Call& call);
+int devices_command(Call& call);
 
 }  // namespace hullspeed::cli

@@ -27,6 +27,7 @@ constexpr Command commands[] = {
     {"inspect", inspect_command, "Show what was understood of price files, and what looks wrong"},
     {"synth", synth_command, "Make seeded random bars"},
     {"indicators", indicators_command, "List the functions that a strategy can call"},
+    {"devices", devices_command, "List the devices that the GPU engine can use"},
 };
 
 std::string overview() {

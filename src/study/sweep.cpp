@@ -138,6 +138,7 @@ SweepResult sweep(const Strategy& strategy, const Bars& bars, const SweepOptions
   } while (batches.next_point() < points.end);
 
   if (ranked) result.rows = ranking.best();
+  result.engine = engine->describe();  // `auto` may have moved to a GPU on the way.
   result.resumed = batches.resumed();
   result.seconds = seconds_from(start);
   return result;

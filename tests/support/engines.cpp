@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <map>
 #include <memory>
 
@@ -16,7 +17,15 @@ std::vector<TestedEngine> fast_engines() {
                      {.engine = "cpu", .threads = threads, .simd = target}});
     }
   }
+  for (const char* precision : {"fp64", "fp32"}) all.push_back(gpu_engine(precision));
   return all;
+}
+
+TestedEngine gpu_engine(const std::string& precision) {
+  const char* device = std::getenv("HULLSPEED_TEST_DEVICE");
+  return {"gpu_" + precision,
+          "gpu_" + precision,
+          {.engine = "gpu", .device = device != nullptr ? device : "opencl:0", .precision = precision}};
 }
 
 TestedEngine reference_engine() { return {"reference", "reference", {.engine = "reference"}}; }

@@ -25,6 +25,8 @@ inline std::ostream& operator<<(std::ostream& stream, const TestedEngine& tested
 }
 
 TestedEngine reference_engine();
+/// On the device that HULLSPEED_TEST_DEVICE names, or else on opencl:0, which PoCL provides without a card.
+TestedEngine gpu_engine(const std::string& precision);
 /// Every other engine, on each instruction set and number of threads.
 std::vector<TestedEngine> fast_engines();
 /// The reference, and one engine of each family.

@@ -1,1 +1,1 @@
-hullspeed_part(select hullspeed_reference hullspeed_cpu)
+hullspeed_part(select hullspeed_reference hullspeed_cpu hullspeed_gpu)

@@ -1,0 +1,27 @@
+// What the host and the series kernels both know, in the C that all three compilers share.
+// A place in the device's memory is a 64-bit offset from its start.
+
+// A thread works on one word of 32 bars, and 32 neighbouring threads on one tile.
+enum { word_bars = 32, tile_bars = 1024 };
+
+// An operand is an offset with its kind in the lowest bits. 0 is an absent one, which reads as undefined.
+enum { kind_absent, kind_constant, kind_series, kind_bits, kind_negated_bits, kind_mask = 7 };
+
+// One word of a condition. A bar in neither is undefined.
+struct Bits {
+  u32 yes;
+  u32 no;
+};
+
+// One node's work.
+struct Task {
+  u64 out;
+  u64 a;
+  u64 b;
+  u64 c;
+  u64 doubts;  // A counter of the bars on which a bound fails. 0 where the arithmetic is the reference's.
+  int op;
+  int n;
+  int bars;
+  float slack;  // For a comparison: how far its gap may be off, over the sizes.
+};

@@ -1,0 +1,86 @@
+// What the host and the trading kernels both know.
+
+// A range is traded in stretches of this many bars, whatever else is in the batch.
+enum { stretch_bars = 1024 };
+
+struct Rules {
+  u64 hold;
+  u64 enter;
+  u64 exit;
+};
+
+// plan::Setup, with operands for nodes.
+struct Setup {
+  struct Rules long_side;
+  struct Rules short_side;
+  u64 stop_loss;
+  u64 take_profit;
+  u64 trailing_stop;
+  u64 size;
+  double fee;
+  double commission;
+  double slippage;
+  int max_bars;
+  int fills_at_open;
+};
+
+struct Span {
+  int begin;
+  int end;
+};
+
+// The fields of hullspeed::Tally.
+struct Sums {
+  double net, trades, wins, gains, losses, ambiguous, held_closes;
+  double equity, trough;
+  double daily[4];
+  double downside;
+};
+
+// All that one close hands to the next bar, money apart.
+struct Position {
+  int side;
+  int signal_bar;  // Where the open trade was ordered, and its stops and size were read.
+  int waiting;     // The side whose `long` or `short` must be false before it acts again.
+  int exit_order;  // A reason plus 1, or 0.
+  int enter_order;
+  int unused;
+  double best_price;
+};
+
+// The money of a stretch, in units of the cash at its start.
+struct Account {
+  struct Sums sums;
+  double cash;  // The equity before the open trade.
+  double peak;
+  double lowest;
+  double first_day;  // The equity at the first and last closes that ended a day; -1 if none did.
+  double yesterday;
+};
+
+// A stretch that was traded from a guess at its first position.
+struct Guess {
+  struct Position before;
+  struct Position after;
+  struct Account account;
+};
+
+struct Closed {
+  double entry_price, exit_price, net;
+  int entry_bar, exit_bar, side;
+  short reason, ambiguous;
+};
+
+// A trader is one combination over one range, numbered by combination and then range.
+struct Session {
+  u64 setups, spans, ranges;
+  u64 close, fill_open;
+  u64 open, high, low;  // What stops see.
+  u64 day_ends;         // A bit for each bar, or 0 if no daily returns are needed.
+  u64 needs_equity;
+  u64 guesses;  // `stretches` of them for each trader, or 0.
+  u64 stretches;
+  u64 sums;    // One for each trader.
+  u64 firsts;  // For each trader, the index of its first entry in `closed`; or 0 to list no trades.
+  u64 closed;
+};

@@ -1,0 +1,35 @@
+// Drivers are loaded at run time, so that one binary starts on any machine.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+namespace hullspeed::gpu {
+
+/// Never unloaded: drivers leave threads and exit handlers behind.
+class Library {
+ public:
+  /// Loads the first of `files` that can be found. Throws an Error that calls the library `title`.
+  Library(std::string_view title, std::initializer_list<const char*> files);
+
+  /// Throws Error if it is missing.
+  void* symbol(const char* name) const;
+
+ private:
+  void* handle_ = nullptr;
+};
+
+/// A function of a library, with its name for error messages.
+template <typename Signature>
+struct Function;
+
+template <typename Result, typename... Arguments>
+struct Function<Result(Arguments...)> {
+  Function(const Library& library, const char* symbol)
+      : name(symbol), call(reinterpret_cast<Result (*)(Arguments...)>(library.symbol(symbol))) {}
+
+  const char* name;
+  Result (*call)(Arguments...);
+};
+
+}  // namespace hullspeed::gpu
