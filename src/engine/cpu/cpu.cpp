@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "engine/cpu/order.h"
 #include "engine/cpu/trading/desk.h"
 #include "engine/workers.h"
 
@@ -27,6 +28,7 @@ class Run {
         planner_(job.strategy, job.bars, job.signal_delay),
         market_(job.bars),
         bases_(bases_of(job, market_)),
+        order_(running_order(job.strategy, job.combinations)),
         bars_(std::ranges::max(job.ranges, {}, &Range::end).end) {}
 
   void sweep(std::size_t begin, std::size_t end) {
@@ -43,15 +45,27 @@ class Run {
   }
 
  private:
+  plan::Plan plan_of(std::size_t begin, std::size_t end) const {
+    Combinations chunk;
+    for (std::size_t i = begin; i < end; ++i) chunk.push_back(job_.combinations[order_[i]]);
+    try {
+      return planner_.plan(chunk, 0, chunk.count);
+    } catch (const Error&) {
+      // The message should name the first faulty combination in the caller's order.
+      for (std::size_t i = 0; i < job_.combinations.count; ++i) planner_.plan(job_.combinations, i, i + 1);
+      throw;
+    }
+  }
+
   /// Does nothing, and says so, if the chunk needs too much memory.
   bool try_chunk(std::size_t begin, std::size_t end) {
     if (job_.monitor) job_.monitor->check();
-    const plan::Plan plan = planner_.plan(job_.combinations, begin, end);
+    const plan::Plan plan = plan_of(begin, end);
     const std::vector<Verdicts> verdicts = judge_ ? judge_(plan) : std::vector<Verdicts>();
     Program program(kernels_, bars_);
     SeriesCompiler series(plan, program, job_.monitor, verdicts);
     Desk desk(job_, market_, bases_, plan, series, program);
-    for (std::size_t i = begin; i < end; ++i) desk.add(plan.setups[i - begin], i, outcome_);
+    for (std::size_t i = begin; i < end; ++i) desk.add(plan.setups[i - begin], order_[i], outcome_);
     if (series.lay_out() > most_bytes && end - begin > 1) return false;
 
     const Tile& last = program.run(job_.monitor, end - begin);
@@ -68,6 +82,7 @@ class Run {
   plan::Planner planner_;
   Market market_;
   std::vector<Basis> bases_;
+  std::vector<std::uint32_t> order_;
   std::size_t bars_;  // Nothing after the last range is computed.
   std::atomic<std::uint64_t> compared_bars_{0}, doubtful_bars_{0};
 };

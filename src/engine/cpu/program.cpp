@@ -18,6 +18,10 @@ std::size_t round_up(std::size_t a, std::size_t b) { return divide_up(a, b) * b;
 
 }  // namespace
 
+Program::~Program() {
+  for (const Ending& ending : endings_) ending.destroy(ending.object);
+}
+
 void Program::use(Buffer* buffer) {
   if (!buffer) return;
   const auto step = static_cast<std::int32_t>(steps_.size());
@@ -32,7 +36,7 @@ std::size_t Program::bytes_of(Buffer::Kind kind) const {
     case Buffer::striped: return (tile_.pad + tile_.stripe) * tile_.kernels.lanes * sizeof(double);
     case Buffer::sketch: return tile_.bars * sizeof(std::int16_t);
     case Buffer::bits: return bit_planes * plane_bytes;
-    case Buffer::orders: return order_planes * plane_bytes;
+    case Buffer::orders: return order_planes * plane_bytes + 2 * (tile_.bars + 1) * sizeof(std::uint32_t);
     case Buffer::changes: return (tile_.bars + 64) * sizeof(std::uint32_t);
     case Buffer::exits: return (tile_.bars + 1) * exit_bytes;
     default: return extreme_levels * tile_.bars * 2 * sizeof(double);
@@ -88,8 +92,13 @@ const Tile& Program::run(Monitor* monitor, std::size_t work_per_bar) {
 
   for (std::size_t start = 0; start < bars_; start += tile_.bars) {
     tile_.start = static_cast<Bar>(start);
+    tile_.has_gaps = false;
     tile_.count = static_cast<Bar>(std::min(tile_.bars, bars_ - start));
-    for (const auto& step : steps_) step->run(tile_);
+    for (const Step& step : steps_) {
+      for (const std::size_t ahead : {1024, 1088, 1152})
+        __builtin_prefetch(static_cast<char*>(step.state) + ahead);
+      step.run(step.state, tile_);
+    }
     if (monitor) monitor->advance(work_per_bar * tile_.count);
   }
   return tile_;

@@ -10,9 +10,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+
 #include <initializer_list>
 #include <memory>
+#include <memory_resource>
 #include <utility>
 #include <vector>
 
@@ -33,7 +34,8 @@ struct Tile {
   std::size_t pad = 0;      ///< Room before a striped array, in rows.
 
   Bar start = 0;
-  Bar count = 0;  ///< How many of its bars are real.
+  Bar count = 0;          ///< How many of its bars are real.
+  bool has_gaps = false;  ///< Some leaf surveyed so far is undefined somewhere in it.
   const Word* ones = nullptr;
   Monitor* monitor = nullptr;
 
@@ -63,13 +65,26 @@ inline Word* plane(const Buffer& buffer, const Tile& tile, std::size_t index) {
 }
 
 /// Sizes that the buffers of trading/ have to agree on.
-inline constexpr std::size_t bit_planes = 3, order_planes = 6, exit_bytes = 32, extreme_levels = 9;
+inline constexpr std::size_t bit_planes = 3, order_planes = 6, exit_bytes = 40, extreme_levels = 9;
 
 class Program {
  public:
   Program(const Kernels& kernels, std::size_t bars) : tile_{.kernels = kernels}, bars_(bars) {}
 
+  ~Program();
+
   const Kernels& kernels() const { return tile_.kernels; }
+
+  /// Makes an object that lasts as long as the program. It lies beside the steps added about now, so that a
+  /// run reads memory from front to back.
+  template <class T, class... Arguments>
+  T* make(Arguments&&... arguments) {
+    T* object = new (arena_.allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+      endings_.push_back({object, [](void* made) { std::destroy_at(static_cast<T*>(made)); }});
+    }
+    return object;
+  }
 
   /// Declares that the next step to be added reads or writes this buffer, if it is not null.
   void use(Buffer* buffer);
@@ -77,7 +92,8 @@ class Program {
   template <class F>
   void add(std::initializer_list<Buffer*> buffers, F step) {
     for (Buffer* buffer : buffers) use(buffer);
-    steps_.push_back(std::make_unique<StepOf<F>>(std::move(step)));
+    steps_.push_back(
+        {make<F>(std::move(step)), [](void* made, Tile& tile) { (*static_cast<F*>(made))(tile); }});
   }
 
   /// Chooses the tile's shape, and lets buffers whose uses do not overlap share memory. Returns the bytes
@@ -88,14 +104,12 @@ class Program {
 
  private:
   struct Step {
-    virtual ~Step() = default;
-    virtual void run(Tile& tile) = 0;
+    void* state;
+    void (*run)(void*, Tile&);
   };
-  template <class F>
-  struct StepOf final : Step {
-    explicit StepOf(F function) : step(std::move(function)) {}
-    void run(Tile& tile) override { step(tile); }
-    F step;
+  struct Ending {
+    void* object;
+    void (*destroy)(void*);
   };
   struct Placement {
     Buffer* buffer;
@@ -108,7 +122,9 @@ class Program {
   Tile tile_;
   std::size_t bars_;
   std::size_t bytes_ = 0;
-  std::vector<std::unique_ptr<Step>> steps_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<Step> steps_;
+  std::vector<Ending> endings_;
   std::vector<Placement> placements_;  // In order of first use.
 };
 

@@ -70,22 +70,6 @@ struct BitArray : Buffer {
   bool complete = false;  ///< Every bar of this tile is defined, and plane 2 need not say so.
 };
 
-/// One tile of a condition.
-struct Truths {
-  const Word* answers;
-  const Word* defined;
-  Word flip;
-
-  /// The answers, which mean nothing where they are undefined.
-  Word raw(std::size_t word) const { return answers[word] ^ flip; }
-  Word yes(std::size_t word) const { return raw(word) & defined[word]; }
-  Word no(std::size_t word) const { return ~raw(word) & defined[word]; }
-  Value operator[](std::size_t bar) const {
-    static constexpr std::array<Value, 4> values{{{}, {}, {0, 0}, {1, 1}}};
-    return values[(defined[bar / 64] >> bar % 64 & 1) << 1 | (raw(bar / 64) >> bar % 64 & 1)];
-  }
-};
-
 /// One plane of a BitArray, or its opposite.
 struct Condition {
   BitArray* array = nullptr;

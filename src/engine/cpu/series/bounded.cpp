@@ -22,7 +22,7 @@ const Footprint& SeriesCompiler::footprint(NodeId id) {
 void SeriesCompiler::use(const Linear& of, StripedArray* reader) {
   for (const Linear::Tap& tap : of.taps()) {
     program_.use(tap.array);
-    tap.array->pad = std::max(tap.array->pad, tap.lag);
+    tap.array->look_back(tap.lag);
     if (reader) dependencies_.push_back({reader, tap.array, tap.lag});
   }
 }
@@ -45,9 +45,10 @@ StripedArray* SeriesCompiler::add_stripes(Leaf* leaf) {
 }
 
 // The sums restart in every stripe, so over r rows the first stays within r * radius and the second within
-// r (r + 1) / 2 * radius. A rounding e in the first is the same as adding e to that bar's input. One in the
-// second is the same as adding e to that bar's input and taking it off the next. So the stored sums are the
-// exact sums of an input that is off by at most u * (first + 2 * second), and windows inherit just that.
+// r (r + 1) / 2 * radius. From one row to the next, each slips by at most three roundings of that. A slip e
+// in the first is the same as adding e to that bar's input. One in the second is the same as adding e to that
+// bar's input and taking it off the next. So the stored sums are the exact sums of an input that is off by at
+// most 3 u (first + 2 second), and windows inherit just that.
 StripedArray* SeriesCompiler::add_scan(const Linear& of, int order) {
   StripedArray* out = &striped_arrays_.emplace_back();
   use(of, out);
@@ -57,7 +58,7 @@ StripedArray* SeriesCompiler::add_scan(const Linear& of, int order) {
     const auto rows = static_cast<double>(out->rows(tile));
     const double radius = 1.01 * out->bounds.radius;
     const double first = order > 0 ? rows * radius : 0, second = order > 1 ? first * (rows + 1) / 2 : 0;
-    const double error = unit_roundoff * (first + 2 * second);
+    const double error = 3 * unit_roundoff * (first + 2 * second);
     out->largest = std::max({radius, first, second});
     out->bounds.error += error;
     out->bounds.radius += error;
@@ -73,7 +74,7 @@ Linear SeriesCompiler::sum_of(const Linear& a, const Linear& b, double sign) {
 }
 
 const Linear& SeriesCompiler::linear(NodeId id) {
-  if (!forms_[id].linear) forms_[id].linear = &linears_.emplace_back(compile_linear(id));
+  if (!forms_[id].linear) forms_[id].linear = program_.make<Linear>(compile_linear(id));
   return *forms_[id].linear;
 }
 

@@ -8,6 +8,8 @@ namespace {
 
 /// A series pays for its sketch, or for being striped, once this many nodes use it.
 constexpr int many_users = 4;
+/// This many single bars cost about as much as a whole tile by taps.
+constexpr int most_looks = 48;
 
 struct Comparison {
   plan::NodeId a, b;
@@ -23,8 +25,10 @@ struct Comparison {
   void settle(Tile& tile, bool all_settled, F second_look) const {
     tile.compared_bars += tile.count;
     out->complete = true;
-    a_reads->mark_gaps(tile, out->defined(tile), out->complete);
-    b_reads->mark_gaps(tile, out->defined(tile), out->complete);
+    if (tile.has_gaps) {
+      a_reads->mark_gaps(tile, out->defined(tile), out->complete);
+      b_reads->mark_gaps(tile, out->defined(tile), out->complete);
+    }
     if (all_settled) return;
     const Word *over = above(tile), *under = below(tile),
                *defined = out->complete ? tile.ones : out->defined(tile);
@@ -65,6 +69,7 @@ struct Comparison {
     if (!x.usable || !y.usable) return settle(tile, by_taps(tile, x.linear.plus(y.linear, -1)));
     const bool all_settled = tile.kernels.compare_sketches(x.as<std::int16_t>(), y.as<std::int16_t>(),
                                                            tile.stripe, above(tile), below(tile));
+    int looks = 0;
     settle(tile, all_settled, [&](Bar bar) {
       const auto stripe = static_cast<std::uint32_t>(tile.stripe), offset = static_cast<std::uint32_t>(bar);
       const std::size_t place = offset % stripe * tile.kernels.lanes + offset / stripe;
@@ -72,6 +77,8 @@ struct Comparison {
           (x.linear.at(tile, place) + x.bounds.centre) - (y.linear.at(tile, place) + y.bounds.centre);
       if (!(std::abs(gap) > x.bounds.margin() + y.bounds.margin())) return false;
       out->answers(tile, gap < 0)[bar / 64] |= Word{1} << bar % 64;
+      // So many close calls mean that the ruler does not suit this pair.
+      if (++looks == most_looks) settle(tile, by_taps(tile, x.linear.plus(y.linear, -1)));
       return true;
     });
   }
@@ -100,7 +107,7 @@ Condition SeriesCompiler::greater(NodeId a, NodeId b) {
 
 Condition SeriesCompiler::positive(NodeId id) {
   if (!positives_.contains(id)) {
-    positives_[id] = {add_exact_comparison(exact(id), {.constant = &broadcasts_.emplace_back(datum(0))})};
+    positives_[id] = {add_exact_comparison(exact(id), {.constant = program_.make<Broadcast>(datum(0))})};
   }
   return positives_[id];
 }
@@ -114,7 +121,7 @@ bool SeriesCompiler::widely_shared(NodeId id, int depth) const {
 }
 
 BitArray* SeriesCompiler::add_exact_comparison(Exact a, Exact b) {
-  BitArray* out = &bit_arrays_.emplace_back();
+  BitArray* out = program_.make<BitArray>();
   program_.add({a.array, b.array, out}, [=](Tile& tile) {
     out->complete = tile.kernels.compare_exactly(a.in(tile), b.in(tile), tile.bars, out->answers(tile, 0),
                                                  out->answers(tile, 1), out->defined(tile));
@@ -131,19 +138,21 @@ Sketch* SeriesCompiler::sketch(NodeId id, NodeId partner) {
   if (forms_[id].sketch) return forms_[id].sketch;
   for (const NodeId side : {id, partner}) {
     const std::size_t taps = linear(side).taps().size();
-    if (traits_[side].comparisons < many_users || taps == 0 || taps > max_sketch_taps) return nullptr;
+    if (traits_[side].comparisons < many_users || taps > max_sketch_taps) return nullptr;
   }
-  Ruler& ruler = forms_[partner].sketch ? forms_[partner].sketch->ruler : rulers_.emplace_back();
-  Sketch* drawn = forms_[id].sketch = &sketches_.emplace_back(linear(id), ruler);
+  Ruler& ruler = forms_[partner].sketch ? forms_[partner].sketch->ruler : *program_.make<Ruler>();
+  Sketch* drawn = forms_[id].sketch = program_.make<Sketch>(linear(id), ruler);
   use(drawn->linear, nullptr);
   program_.add({drawn}, [drawn](Tile& tile) { drawn->draw(tile); });
   return drawn;
 }
 
 BitArray* SeriesCompiler::add_bounded_comparison(NodeId a, NodeId b) {
-  const Comparison comparison{a, b, &footprint(a), &footprint(b), &bit_arrays_.emplace_back(), &careful_};
+  const Comparison comparison{a, b, &footprint(a), &footprint(b), program_.make<BitArray>(), &careful_};
   const Linear &left = linear(a), &right = linear(b);
-  Sketch* x = program_.kernels().sketch ? sketch(a, b) : nullptr;
+  // The first sketch on a ruler sets its scale, which a constant cannot.
+  const bool drawable = program_.kernels().sketch && (!left.taps().empty() || sketch(b, a));
+  Sketch* x = drawable ? sketch(a, b) : nullptr;
   Sketch* y = x ? sketch(b, a) : nullptr;
   std::optional<Linear> difference;
   if (!y || &x->ruler != &y->ruler) difference = sum_of(left, right, -1);
@@ -165,7 +174,7 @@ BitArray* SeriesCompiler::add_bounded_comparison(NodeId a, NodeId b) {
 }
 
 BitArray* SeriesCompiler::add_given_comparison(NodeId a, NodeId b, const Verdicts& verdicts) {
-  const Comparison comparison{a, b, &footprint(a), &footprint(b), &bit_arrays_.emplace_back(), &careful_};
+  const Comparison comparison{a, b, &footprint(a), &footprint(b), program_.make<BitArray>(), &careful_};
   use(*comparison.a_reads);
   use(*comparison.b_reads);
   program_.add({comparison.out}, [comparison, &verdicts](Tile& tile) {

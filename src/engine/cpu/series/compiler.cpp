@@ -26,7 +26,7 @@ SeriesCompiler::SeriesCompiler(const plan::Plan& plan, Program& program, Monitor
 std::size_t SeriesCompiler::lay_out() {
   // A reader is made after its sources, so going backwards settles its own look-back before theirs.
   for (const Dependency& dependency : std::views::reverse(dependencies_)) {
-    dependency.source->pad = std::max(dependency.source->pad, dependency.reader->pad + dependency.lag);
+    dependency.source->look_back(dependency.reader->pad + dependency.lag);
   }
   for (const auto& [leaf, array] : striped_leaves_) leaf->look_back = std::max(leaf->look_back, array->pad);
   for (const Leaf& leaf : leaves_) leaf.exact.look_back(leaf.look_back);

@@ -109,13 +109,8 @@ class SeriesCompiler {
   std::vector<std::pair<Leaf*, StripedArray*>> striped_leaves_;
 
   std::deque<ExactArray> exact_arrays_;
-  std::deque<Broadcast> broadcasts_;
-  std::deque<BitArray> bit_arrays_;
   std::deque<StripedArray> striped_arrays_;
   std::deque<Leaf> leaves_;
-  std::deque<Linear> linears_;
-  std::deque<Sketch> sketches_;
-  std::deque<Ruler> rulers_;
 };
 
 inline std::uint64_t pair_key(plan::NodeId a, plan::NodeId b) {

@@ -76,8 +76,8 @@ Exact SeriesCompiler::compile_exact(NodeId id) {
   const plan::Node& node = plan_.nodes[id];
   const Op op = node.op;
   const auto n = static_cast<std::size_t>(node.n);
-  if (traits_[id].never) return {.constant = &broadcasts_.emplace_back(Value{})};
-  if (op == Op::constant) return {.constant = &broadcasts_.emplace_back(node.constant)};
+  if (traits_[id].never) return {.constant = program_.make<Broadcast>(Value{})};
+  if (op == Op::constant) return {.constant = program_.make<Broadcast>(node.constant)};
   if (op == Op::lag) return filled(node.a).lagged(n);
   if (node.condition) {
     const Condition holds = condition(id);

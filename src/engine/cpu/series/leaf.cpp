@@ -6,11 +6,12 @@
 
 namespace hullspeed::cpu {
 
-void Leaf::survey(const Tile& tile) {
+void Leaf::survey(Tile& tile) {
   numbers = exact.in(tile);
   end_ = static_cast<Bar>(tile.bars);
   values = tile.kernels.extent(numbers.value - look_back, look_back + tile.bars, false);
   largest_size = tile.kernels.extent(numbers.size - look_back, look_back + tile.bars, false).high;
+  tile.has_gaps |= values.has_nan;
   flats_.clear();
   gaps.clear();
   for (Bar bar = -static_cast<Bar>(look_back); values.has_nan && bar < end_; ++bar) {

@@ -18,7 +18,7 @@ class Leaf {
   explicit Leaf(Exact of) : exact(of) {}
 
   /// Looks over the tile and the look-back. Runs before anything else reads the leaf.
-  void survey(const Tile& tile);
+  void survey(Tile& tile);
   Value at(Bar bar) const { return {numbers.value[bar], numbers.size[bar]}; }
   /// The stretch around a bar on which value and size do not change.
   Stretch flat_around(Bar bar);

@@ -32,6 +32,8 @@ struct StripedArray : Buffer {
     return as<double>() + (tile.pad - back) * tile.kernels.lanes;
   }
   std::size_t rows(const Tile& tile) const { return pad + tile.stripe; }
+  /// The kernels take four rows at a time.
+  void look_back(std::size_t back) { pad = std::max(pad, (back + 3) / 4 * 4); }
 
   std::size_t pad = 0;  ///< Rows computed before row 0.
   Bounds bounds;        ///< Of the series, not of its sums.

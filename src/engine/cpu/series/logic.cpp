@@ -15,7 +15,7 @@ struct Answers {
 /// `word_of(a, b, index)` gives one word of Answers. It sees every word once, in order.
 template <class F>
 Condition SeriesCompiler::add_logic(Condition a, Condition b, F word_of) {
-  BitArray* out = &bit_arrays_.emplace_back();
+  BitArray* out = program_.make<BitArray>();
   program_.add({a.array, b.array, out}, [=](Tile& tile) mutable {
     const Truths left = a ? a.in(tile) : Truths{}, right = b ? b.in(tile) : Truths{};
     Word *holds = out->answers(tile), *defined = out->defined(tile), complete = ~Word{0};

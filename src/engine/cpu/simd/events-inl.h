@@ -1,5 +1,52 @@
 // From signal bits and prices to the bars on which something happens. A tile's words fill whole vectors.
 
+HWY_INLINE Words where_true(const Truths& rule, std::size_t i) {
+  return hn::And(hn::Xor(hn::LoadU(dw, rule.answers + i), hn::Set(dw, rule.flip)),
+                 hn::LoadU(dw, rule.defined + i));
+}
+
+void orders(const std::array<SideOrders, 2>& sides, const Word* permitted, std::size_t words) {
+  const SideOrders up = sides[0], down = sides[1];
+  for (std::size_t i = 0; i < words; i += lanes) {
+    const Words long_out = where_true(up.exit, i), short_out = where_true(down.exit, i);
+    const Words long_in = hn::AndNot(long_out, where_true(up.enter, i));
+    const Words short_in = hn::AndNot(short_out, where_true(down.enter, i));
+    const Words both = hn::And(long_in, short_in), allowed = hn::AndNot(both, hn::LoadU(dw, permitted + i));
+    const Words longs = hn::And(long_in, allowed), shorts = hn::And(short_in, allowed);
+    hn::StoreU(longs, dw, up.enters + i);
+    hn::StoreU(shorts, dw, down.enters + i);
+    hn::StoreU(hn::OrAnd(hn::Or(long_out, shorts), both, hn::Set(dw, up.yields)), dw, up.leaves + i);
+    hn::StoreU(hn::OrAnd(hn::Or(short_out, longs), both, hn::Set(dw, down.yields)), dw, down.leaves + i);
+    hn::StoreU(long_out, dw, up.releases + i);
+    hn::StoreU(short_out, dw, down.releases + i);
+  }
+}
+
+// Latches all the words at once as if each began off. One more latch, over the words themselves, then says
+// which began on, and those are on up to their first reset.
+void latch(const Word* set, Word* reset, Word on, std::size_t words) {
+  Latch across{on};
+  for (std::size_t first = 0; first < words; first += 64, set += 64, reset += 64) {
+    const std::size_t count = std::min<std::size_t>(64, words - first);
+    HWY_ALIGN Word before_reset[64];
+    Word ends_on = 0, untouched = 0;
+    for (std::size_t i = 0; i < count; i += lanes) {
+      const Words sets = hn::LoadU(dw, set + i), resets = hn::LoadU(dw, reset + i), keep = hn::Not(resets);
+      const Words held = hn::OrAnd(sets, keep, hn::Xor(hn::Add(keep, sets), keep));
+      hn::StoreU(held, dw, reset + i);
+      hn::Store(hn::And(keep, hn::Sub(resets, hn::Set(dw, 1))), dw, before_reset + i);
+      const hn::RebindToSigned<D> di;
+      ends_on |= bits_of(hn::RebindMask(d, hn::Lt(hn::BitCast(di, held), hn::Zero(di)))) << i;
+      untouched |= bits_of(hn::RebindMask(d, hn::Eq(resets, hn::Zero(dw)))) << i;
+    }
+    const Word was_on = across.on, begins_on = across.next(ends_on, ~(ends_on | untouched)) << 1 | was_on;
+    for (std::size_t i = 0; i < count; i += lanes) {
+      const Words carried = hn::VecFromMask(dw, hn::RebindMask(dw, mask_of(&begins_on, i)));
+      hn::StoreU(hn::OrAnd(hn::LoadU(dw, reset + i), carried, hn::Load(dw, before_reset + i)), dw, reset + i);
+    }
+  }
+}
+
 void exclude(const Word* a, Word flip_a, const Word* b, Word flip_b, std::size_t words, Word* only_a,
              Word* only_b) {
   for (std::size_t i = 0; i < words; i += lanes) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/cpu/words.h"
 #include "hullspeed/error.h"
 
 // The kernels keep vectors in arrays, which SVE's and RISC-V's sizeless types forbid. Arm runs on NEON.
@@ -49,6 +50,8 @@ Kernels table() {
           compare,
           sketch,
           compare_sketches,
+          orders,
+          latch,
           exclude,
           changes,
           first_reaching};

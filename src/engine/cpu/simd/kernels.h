@@ -64,6 +64,28 @@ struct Taps {
   double offset = 0;
 };
 
+/// One tile of a condition.
+struct Truths {
+  const Word* answers;
+  const Word* defined;
+  Word flip;
+
+  /// The answers, which mean nothing where they are undefined.
+  Word raw(std::size_t word) const { return answers[word] ^ flip; }
+  Word yes(std::size_t word) const { return raw(word) & defined[word]; }
+  Value operator[](std::size_t bar) const {
+    static constexpr std::array<Value, 4> values{{{}, {}, {0, 0}, {1, 1}}};
+    return values[(defined[bar / 64] >> bar % 64 & 1) << 1 | (raw(bar / 64) >> bar % 64 & 1)];
+  }
+};
+
+/// One side's rules, and room for the orders that follow from them. See trading/orders.h.
+struct SideOrders {
+  Truths enter, exit;
+  Word yields;  ///< All ones if the side leaves when both want in.
+  Word *enters, *leaves, *releases;
+};
+
 struct Changes {
   std::size_t count;
   bool always_either;  ///< One of the two arrays is set on every bar, and on the bar before the first.
@@ -89,7 +111,7 @@ struct Kernels {
   bool (*compare_exactly)(Operand a, Operand b, std::size_t bars, Word* above, Word* below, Word* defined);
   Extent (*extent)(const double* numbers, std::size_t count, bool absolute);
 
-  // On striped arrays, with rounding that the callers bound.
+  // On striped arrays, with rounding that the callers bound. `rows` is a multiple of 4.
   /// Row r, lane j becomes bars[j * stripe + r] - centre, or 0 for NaN.
   void (*stripe)(const double* bars, std::size_t stripe, double centre, double* out, std::size_t rows);
   /// The taps, run through `order` running sums: 0, 1 or 2.
@@ -107,6 +129,9 @@ struct Kernels {
   bool (*compare_sketches)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe, Word* above,
                            Word* below);
 
+  void (*orders)(const std::array<SideOrders, 2>& sides, const Word* permitted, std::size_t words);
+  /// Replaces `reset` with the state of a Latch that starts as `on`.
+  void (*latch)(const Word* set, Word* reset, Word on, std::size_t words);
   /// Flips a and b as told, then keeps the bars on which only one is set.
   void (*exclude)(const Word* a, Word flip_a, const Word* b, Word flip_b, std::size_t words, Word* only_a,
                   Word* only_b);

@@ -25,11 +25,15 @@ bool compare_of(const Taps& taps, double margin, std::size_t stripe, Word* above
   Words settled = hn::Set(dw, ~Word{0});
   for (std::size_t word = 0; word < stripe / 64; ++word) {
     Words over = hn::Zero(dw), under = hn::Zero(dw);
-    HWY_UNROLL(4)
-    for (std::size_t bit = 64; bit > 0; --bit) {
-      const V x = fixed.at(word * 64 + bit - 1);
-      over = shift_in(over, hn::Gt(x, upper));
-      under = shift_in(under, hn::Lt(x, lower));
+    HWY_UNROLL(1)
+    for (std::size_t bit = 64; bit > 0; bit -= 4) {
+      V x[4];
+      fixed.at(word * 64 + bit - 4, 1, x);
+      HWY_UNROLL(4)
+      for (std::size_t k = 4; k > 0; --k) {
+        over = shift_in(over, hn::Gt(x[k - 1], upper));
+        under = shift_in(under, hn::Lt(x[k - 1], lower));
+      }
     }
     scatter(over, above + word, stripe);
     scatter(under, below + word, stripe);
@@ -67,10 +71,11 @@ bool sketch_of(const Taps& taps, double reach, std::size_t stripe, std::int16_t*
   V furthest = hn::Zero(d);
   for (std::size_t vector = 0; vector < stripe / 4; ++vector) {
     Words packed = hn::Zero(dw);
+    V sums[4];
+    fixed.at(vector / 16 * 64 + vector % 16, 16, sums);
     HWY_UNROLL(4)
-    for (std::size_t field = 0; field < 4; ++field) {
-      const std::size_t row = vector / 16 * 64 + field * 16 + vector % 16;
-      const V x = hn::Min(hn::Max(hn::Add(fixed.at(row), offset), bottom), top);
+    for (const V sum : sums) {
+      const V x = hn::Min(hn::Max(hn::Add(sum, offset), bottom), top);
       const V shifted = hn::Add(x, rounder);
       furthest = hn::Max(furthest, hn::Abs(hn::Sub(x, hn::Sub(shifted, rounder))));
       packed = hn::Or(hn::ShiftRight<16>(packed), hn::ShiftLeft<48>(hn::BitCast(dw, shifted)));
@@ -83,7 +88,10 @@ bool sketch_of(const Taps& taps, double reach, std::size_t stripe, std::int16_t*
 bool sketch(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out) {
   static constexpr std::array<decltype(&sketch), max_sketch_taps> by_count{sketch_of<1>, sketch_of<2>,
                                                                            sketch_of<3>, sketch_of<4>};
-  return by_count[taps.count - 1](taps, reach, stripe, out);
+  if (taps.count > 0) return by_count[taps.count - 1](taps, reach, stripe, out);
+  const double x = std::clamp(taps.offset, -32767.0, 32767.0), mark = std::round(x);
+  std::fill_n(out, stripe * lanes, static_cast<std::int16_t>(mark));
+  return std::abs(x - mark) < reach;
 }
 
 bool compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe, Word* above,

@@ -11,13 +11,16 @@ struct FixedTaps {
     }
   }
 
-  /// Without the offset.
-  HWY_INLINE V at(std::size_t row) const {
-    V sum = hn::Mul(weights[0], hn::Load(d, rows[0] + row * lanes));
+  /// Four rows that lie `step` apart, without the offset. Tap by tap, so that no product waits for the last.
+  HWY_INLINE void at(std::size_t row, std::size_t step, V (&sums)[4]) const {
     HWY_UNROLL(8)
-    for (std::size_t i = 1; i < count; ++i)
-      sum = hn::MulAdd(weights[i], hn::Load(d, rows[i] + row * lanes), sum);
-    return sum;
+    for (std::size_t i = 0; i < count; ++i) {
+      HWY_UNROLL(4)
+      for (std::size_t k = 0; k < 4; ++k) {
+        const V x = hn::Load(d, rows[i] + (row + k * step) * lanes);
+        sums[k] = i == 0 ? hn::Mul(weights[i], x) : hn::MulAdd(weights[i], x, sums[k]);
+      }
+    }
   }
 
   const double* rows[count];
@@ -38,12 +41,22 @@ template <std::size_t count, int order>
 void scan_of(const Taps& taps, double* out, std::size_t rows) {
   const FixedTaps<count> fixed(taps);
   V once = order == 0 ? hn::Set(d, taps.offset) : hn::Zero(d), twice = hn::Zero(d);
-  HWY_UNROLL(2)
-  for (std::size_t row = 0; row < rows; ++row) {
-    const V sum = hn::Add(once, fixed.at(row));
-    if (order > 0) once = sum;
-    if (order > 1) twice = hn::Add(twice, sum);
-    hn::Store(order > 1 ? twice : sum, d, out + row * lanes);
+  for (std::size_t row = 0; row < rows; row += 4) {
+    V x[4];
+    fixed.at(row, 1, x);
+    // Each sum moves on two rows with one addition, which halves the wait for the last.
+    HWY_UNROLL(2)
+    for (std::size_t k = 0; k < 4; k += 2) {
+      V even = hn::Add(once, x[k]), odd = hn::Add(once, order > 0 ? hn::Add(x[k], x[k + 1]) : x[k + 1]);
+      if (order > 0) once = odd;
+      if (order > 1) {
+        odd = hn::Add(twice, hn::Add(even, odd));
+        even = hn::Add(twice, even);
+        twice = odd;
+      }
+      hn::Store(even, d, out + (row + k) * lanes);
+      hn::Store(odd, d, out + (row + k + 1) * lanes);
+    }
   }
 }
 

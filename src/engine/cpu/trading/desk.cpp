@@ -1,5 +1,8 @@
 #include "engine/cpu/trading/desk.h"
 
+#include "engine/cpu/trading/follower.h"
+#include "engine/cpu/trading/trader.h"
+
 namespace hullspeed::cpu {
 namespace {
 
@@ -47,9 +50,9 @@ std::array<SideRules, 2> Desk::rules_of(const plan::Setup& setup) {
 }
 
 Positions& Desk::positions_of(const plan::Setup& setup) {
-  const auto [place, added] = positions_.try_emplace(key_of(setup), rules_of(setup));
-  Positions* positions = &place->second;
-  if (added) {
+  Positions*& positions = positions_[key_of(setup)];
+  if (!positions) {
+    positions = program_.make<Positions>(rules_of(setup));
     positions->orders.declare_inputs(program_);
     program_.add({positions, &positions->orders}, [positions](Tile& tile) { positions->compute(tile); });
   }

@@ -6,7 +6,8 @@
 #include <unordered_map>
 
 #include "engine/cpu/series/compiler.h"
-#include "engine/cpu/trading/traders.h"
+#include "engine/cpu/trading/exits.h"
+#include "engine/cpu/trading/ledger.h"
 
 namespace hullspeed::cpu {
 
@@ -46,7 +47,7 @@ class Desk {
   Extremes extremes_;
   std::vector<Books> books_;  // One for each range.
   Broadcast whole_size_{datum(1)};
-  std::unordered_map<RulesKey, Positions, RulesHash> positions_;
+  std::unordered_map<RulesKey, Positions*, RulesHash> positions_;
   std::unordered_map<RulesKey, Orders, RulesHash> orders_;
   std::map<std::tuple<const Orders*, Bar, Bar, double, Reason, plan::NodeId>, ExitFinder> finders_;
 };

@@ -2,46 +2,58 @@
 
 namespace hullspeed::cpu {
 
-Entry next_entry(const Tile& tile, const Orders& orders, Bar bar, std::size_t waiting) {
+OpenTrade next_entry(const Tile& tile, const Orders& orders, Bar bar, std::size_t waiting) {
   const Word *longs = orders.enters(tile, 0), *shorts = orders.enters(tile, 1);
   if (waiting != no_side) {
     const Bar released = first_set(bar, tile.count, orders.releases(tile, waiting));
     bar = first_set(bar, released, orders.enters(tile, 1 - waiting));
-    if (bar == tile.count) return 4 * bar + waiting;
+    if (bar == tile.count) return {bar, waiting, 0};
   }
   bar = first_set(bar, tile.count, [=](Bar word) { return longs[word] | shorts[word]; });
-  return 4 * bar + (bar == tile.count ? no_side : test(shorts, bar));
+  if (bar == tile.count) return {bar, no_side, 0};
+  return {bar, test(shorts, bar), orders.slot_of(tile, bar)};
+}
+
+const Exit& ExitFinder::find(const Tile& tile, const OpenTrade& trade, const Carried& carried,
+                             Bar last) const {
+  Exit& exit = as<Exit>()[trade.slot];
+  if (exit.tag != tag_of(stamp_, trade)) {
+    exit = cause_ == Reason::signal ? by_rules(tile, trade) : by_level(tile, trade, carried, last);
+    exit.tag = tag_of(stamp_, trade);
+  }
+  return exit;
 }
 
 Exit ExitFinder::by_rules(const Tile& tile, const OpenTrade& trade) const {
   const Orders& rules = *course_.orders;
-  const Bar due = course_.max_bars > 0 ? trade.signal_bar + course_.delay + course_.max_bars : tile.count;
-  const Bar signal = first_set(std::max<Bar>(trade.signal_bar + 1, 0), std::min(tile.count, due + 1),
-                               rules.leaves(tile, trade.side));
+  const Bar due = course_.max_bars > 0 ? trade.signal_bar() + course_.delay + course_.max_bars : tile.count;
+  const Bar signal = first_set(std::max<Bar>(trade.signal_bar() + 1, 0), std::min(tile.count, due + 1),
+                               rules.leaves(tile, trade.side()));
   const bool timed = due < signal;
   const Bar bar = std::min(signal, due);
   if (bar == tile.count) return {.when = static_cast<std::uint32_t>(4 * bar)};
   return {
       .when = static_cast<std::uint32_t>(4 * bar + (timed ? Exit::by_time : Exit::by_signal)),
-      .next = next_entry(tile, rules, bar + timed, timed && rules.holds(trade.side) ? trade.side : no_side),
+      .next =
+          next_entry(tile, rules, bar + timed, timed && rules.holds(trade.side()) ? trade.side() : no_side),
       .price =
           course_.fills[std::min<std::size_t>(tile.start + bar + course_.delay, course_.fills.size() - 1)]};
 }
 
 Exit ExitFinder::by_level(const Tile& tile, const OpenTrade& trade, const Carried& carried, Bar last) const {
-  const double towards = direction(trade.side);
+  const double towards = direction(trade.side());
   const Value distance = distance_of(tile, trade, carried);
   const double* near = (towards > 0 ? course_.candles->high : course_.candles->low).data() + tile.start;
   const double* far = (towards > 0 ? course_.candles->low : course_.candles->high).data() + tile.start;
-  double anchor = trade.signal_bar < 0 ? carried.anchor
-                                       : course_.fills[tile.start + trade.signal_bar + course_.delay] *
-                                             (1 + sign_of(trade.side) * course_.slippage);
+  double anchor = trade.signal_bar() < 0 ? carried.anchor
+                                         : course_.fills[tile.start + trade.signal_bar() + course_.delay] *
+                                               (1 + sign_of(trade.side()) * course_.slippage);
 
   // A level's size is anchor * (1 + the distance's size), and a price that ties it is no larger than twice
   // that. So a price that is short of the level by ten tolerances of that size cannot reach it.
   const double trigger = towards + distance.value - 10 * tie_tolerance * (1 + distance.size);
   const Bar end = std::min(last + 1, tile.count);
-  for (Bar bar = std::max<Bar>(trade.signal_bar + 1, 0); bar < end; ++bar) {
+  for (Bar bar = std::max<Bar>(trade.signal_bar() + 1, 0); bar < end; ++bar) {
     if (cause_ != Reason::trailing_stop) {
       bar += tile.kernels.first_reaching(near + bar, end - bar, towards, anchor * trigger);
       if (bar == end) break;
@@ -51,7 +63,7 @@ Exit ExitFinder::by_level(const Tile& tile, const OpenTrade& trade, const Carrie
       const double open = course_.candles->open[tile.start + bar];
       const bool gapped = reaches(datum(open), level, towards);
       if (gapped || reaches(datum(near[bar]), level, towards)) {
-        const std::size_t waiting = course_.orders->holds(trade.side) ? trade.side : no_side;
+        const std::size_t waiting = course_.orders->holds(trade.side()) ? trade.side() : no_side;
         return {.when = static_cast<std::uint32_t>(4 * bar + (gapped ? Exit::at_open : Exit::within)),
                 .next = next_entry(tile, *course_.orders, bar, waiting),
                 .price = gapped ? open : level.value,

@@ -9,19 +9,25 @@
 
 namespace hullspeed::cpu {
 
-/// The next entry, packed as 4 * bar + side, with the bar counted from the start of the tile. If there is
-/// none in the tile, the bar is the tile's count, and the side is the one that is still waiting.
-using Entry = std::uint32_t;
 inline constexpr std::uint32_t no_side = 2;
 
-/// The first entry from `bar` on, where the side `waiting` must first be released.
-Entry next_entry(const Tile& tile, const Orders& orders, Bar bar, std::size_t waiting);
-
-/// An open trade, as far as its exits depend on it.
+/// A trade's entry, as far as its exits depend on it. It stands for no entry if its bar is the tile's count,
+/// and its side is then the one that is still waiting.
 struct OpenTrade {
-  Bar signal_bar = 0;  ///< Counted from the start of the tile, so negative for a trade carried into it.
-  std::size_t side = no_side;
+  OpenTrade() = default;
+  OpenTrade(Bar signal_bar, std::size_t side, std::uint32_t in_slot)
+      : code(static_cast<std::int32_t>(4 * signal_bar + side)), slot(in_slot) {}
+
+  /// Counted from the start of the tile, so negative for a trade carried into it.
+  Bar signal_bar() const { return code >> 2; }
+  std::size_t side() const { return code & 3; }
+
+  std::int32_t code = no_side;
+  std::uint32_t slot = 0;  ///< Where its exits are kept. Trades carried into the tile share slot 0.
 };
+
+/// The first entry from `bar` on, where the side `waiting` must first be released.
+OpenTrade next_entry(const Tile& tile, const Orders& orders, Bar bar, std::size_t waiting);
 
 struct Exit {
   /// The order of events within a bar.
@@ -32,7 +38,7 @@ struct Exit {
 
   std::uint64_t tag;   ///< Which finder, tile and trade this is for.
   std::uint32_t when;  ///< 4 * bar + phase. The bar is the tile's count if the trade outlasts it.
-  Entry next;          ///< The entry that follows.
+  OpenTrade next;      ///< The entry that follows.
   double price;        ///< Of the fill, before slippage.
   double anchor;       ///< The price that the level is measured from, as it stands on that bar.
 };
@@ -65,19 +71,22 @@ class ExitFinder : public Buffer {
   Reason cause() const { return cause_; }
   void begin_tile(Tile& tile) { stamp_ = std::uint64_t{++tile.stamps} << 32; }
 
+  /// The exits found in this tile. A local copy stays in registers.
+  struct Found {
+    const Exit* exits;
+    std::uint64_t stamp;
+
+    /// Holds the trade's exit only if has() says so.
+    const Exit& of(const OpenTrade& trade) const { return exits[trade.slot]; }
+    bool has(const OpenTrade& trade) const { return of(trade).tag == tag_of(stamp, trade); }
+  };
+  Found found() const { return {as<Exit>(), stamp_}; }
+
   /// Looks no further than bar `last`, which must be the same whenever it is asked about this trade.
-  const Exit& find(const Tile& tile, const OpenTrade& trade, const Carried& carried, Bar last) const {
-    const std::uint64_t tag = stamp_ | static_cast<std::uint32_t>(2 * trade.signal_bar + trade.side);
-    Exit& exit = as<Exit>()[std::max<Bar>(trade.signal_bar + 1, 0)];
-    if (exit.tag != tag) {
-      exit = cause_ == Reason::signal ? by_rules(tile, trade) : by_level(tile, trade, carried, last);
-      exit.tag = tag;
-    }
-    return exit;
-  }
+  const Exit& find(const Tile& tile, const OpenTrade& trade, const Carried& carried, Bar last) const;
 
   Value distance_of(const Tile& tile, const OpenTrade& trade, const Carried& carried) const {
-    return trade.signal_bar < 0 ? carried.distance : distance_.in(tile)[trade.signal_bar];
+    return trade.signal_bar() < 0 ? carried.distance : distance_.in(tile)[trade.signal_bar()];
   }
   /// 1 if the level lies above its anchor, -1 if below.
   double direction(std::size_t side) const {
@@ -85,6 +94,10 @@ class ExitFinder : public Buffer {
   }
 
  private:
+  static std::uint64_t tag_of(std::uint64_t stamp, const OpenTrade& trade) {
+    return stamp | static_cast<std::uint32_t>(trade.code);
+  }
+
   Exit by_rules(const Tile& tile, const OpenTrade& trade) const;
   Exit by_level(const Tile& tile, const OpenTrade& trade, const Carried& carried, Bar last) const;
 

@@ -107,7 +107,7 @@ class FullLedger : public ShortLedger {
     if (next_day_) find_day_end();
   }
 
-  void enter(const Tile& tile, Bar bar, double side, double price, double size) {
+  [[gnu::always_inline]] void enter(const Tile& tile, Bar bar, double side, double price, double size) {
     mark_until(tile, bar);
     ShortLedger::enter(tile, bar, side, price, size);
     entry_bar_ = bar;
@@ -115,7 +115,7 @@ class FullLedger : public ShortLedger {
     if (commission_ != 0) stake_ /= 1 + commission_;
   }
 
-  void exit(const Tile& tile, Bar bar, double price, Reason reason, bool ambiguous) {
+  [[gnu::always_inline]] void exit(const Tile& tile, Bar bar, double price, Reason reason, bool ambiguous) {
     mark_until(tile, bar);
     const auto side = static_cast<int>(side_);
     const Booked trade = book(price, ambiguous);
@@ -138,7 +138,7 @@ class FullLedger : public ShortLedger {
     }
   }
 
-  void mark_until(const Tile& tile, Bar end) {
+  [[gnu::always_inline]] void mark_until(const Tile& tile, Bar end) {
     if (end <= marked_) return;
     if (side_ != 0) held_ += end - marked_;
     if (books_->extremes) mark(tile, end);
@@ -163,7 +163,7 @@ class FullLedger : public ShortLedger {
   // Within a trade, equity rises or falls with the close, rounding included. So the extreme closes give its
   // extremes, and the bars need reading only if it is ruined, or sets a new peak that it may then fall far
   // from.
-  void mark(const Tile& tile, Bar end) {
+  [[gnu::always_inline]] void mark(const Tile& tile, Bar end) {
     const double base = cash_ - stake_ * commission_, units = side_ * stake_ / entry_price_;
     const auto equity_at = [&](double close) {
       return stake_ == 0 ? cash_ : base + units * (close - entry_price_);
@@ -174,19 +174,24 @@ class FullLedger : public ShortLedger {
     const double trough = low / peak;
     const bool solvent = (low > floor() && peak < infinity) || stake_ == 0;
     if (!solvent || (peak > peak_ && trough < sums_.trough && books_->needs.drawdown)) [[unlikely]] {
-      for (Bar bar = marked_; bar < end; ++bar) {
-        sums_.equity = equity_at(books_->close[bar]);
-        if (sums_.equity <= floor()) sums_.equity = cash_ = stake_ = 0;
-        peak_ = std::max(peak_, sums_.equity);
-        sums_.trough = std::min(sums_.trough, sums_.equity / peak_);
-        if (bar == day_end_) end_day(sums_.equity);
-      }
+      mark_each(end, equity_at);
       return;
     }
     peak_ = peak;
     sums_.trough = std::min(sums_.trough, trough);
     while (day_end_ < end) end_day(equity_at(books_->close[day_end_]));
     sums_.equity = equity_at(books_->close[end - 1]);
+  }
+
+  template <class F>
+  void mark_each(Bar end, F equity_at) {
+    for (Bar bar = marked_; bar < end; ++bar) {
+      sums_.equity = equity_at(books_->close[bar]);
+      if (sums_.equity <= floor()) sums_.equity = cash_ = stake_ = 0;
+      peak_ = std::max(peak_, sums_.equity);
+      sums_.trough = std::min(sums_.trough, sums_.equity / peak_);
+      if (bar == day_end_) end_day(sums_.equity);
+    }
   }
 
   void end_day(double equity) {

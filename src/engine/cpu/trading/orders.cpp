@@ -19,38 +19,35 @@ Truths truths_of(const Condition& rule, const Tile& tile) {
 
 }  // namespace
 
-void Orders::compute(const Tile& tile) const {
-  const std::size_t words = tile.words;
-  for (std::size_t side = 0; side < 2; ++side) {
-    const Truths enter = truths_of(rules_[side].enter, tile), exit = truths_of(rules_[side].exit, tile);
-    Word* __restrict wants_in = enters(tile, side), * __restrict wants_out = releases(tile, side);
-    for (std::size_t i = 0; i < words; ++i) {
-      wants_out[i] = exit.yes(i);
-      wants_in[i] = enter.yes(i) & ~wants_out[i];
-    }
+// The two tables confirm each other, so neither needs clearing between tiles.
+std::uint32_t Orders::slot_of(const Tile& tile, Bar bar) const {
+  auto* slots = reinterpret_cast<std::uint32_t*>(plane(*this, tile, order_planes) - 8);
+  std::uint32_t* bars = slots + tile.bars;
+  if (slots[bar] == 0 || slots[bar] > slots_ || bars[slots[bar]] != bar) {
+    slots[bar] = ++slots_;
+    bars[slots_] = bar;
   }
-  Word* __restrict longs = enters(tile, 0), * __restrict shorts = enters(tile, 1);
-  Word* __restrict leave_long = leaves(tile, 0), * __restrict leave_short = leaves(tile, 1);
-  const Word long_yields = holds(0) ? ~Word{0} : 0, short_yields = holds(1) ? ~Word{0} : 0;
-  for (std::size_t i = 0; i < words; ++i) {
-    const Word both = longs[i] & shorts[i];
-    longs[i] &= ~both;
-    shorts[i] &= ~both;
-    leave_long[i] = both & long_yields;
-    leave_short[i] = both & short_yields;
-  }
+  return slots[bar];
+}
+
+void Orders::compute(const Tile& tile) {
+  slots_ = 0;
+  const Word* permitted = tile.ones;
   for (const Condition& permit : permits_) {
-    const Truths permitted = permit.in(tile);
-    for (std::size_t i = 0; i < words; ++i) {
-      longs[i] &= permitted.yes(i);
-      shorts[i] &= permitted.yes(i);
-    }
+    Word* both = releases(tile, 0);  // Free until the kernel, which reads each word before it writes it.
+    const Truths truths = permit.in(tile);
+    for (std::size_t i = 0; i < tile.words; ++i) both[i] = permitted[i] & truths.yes(i);
+    permitted = both;
   }
-  const Word *long_out = releases(tile, 0), *short_out = releases(tile, 1);
-  for (std::size_t i = 0; i < words; ++i) {
-    leave_long[i] |= long_out[i] | shorts[i];
-    leave_short[i] |= short_out[i] | longs[i];
-  }
+  const auto side = [&](std::size_t i) {
+    return SideOrders{truths_of(rules_[i].enter, tile),
+                      truths_of(rules_[i].exit, tile),
+                      holds(i) ? ~Word{0} : 0,
+                      enters(tile, i),
+                      leaves(tile, i),
+                      releases(tile, i)};
+  };
+  tile.kernels.orders({side(0), side(1)}, permitted, tile.words);
 }
 
 bool Orders::is_memoryless() const {
@@ -72,10 +69,9 @@ void Positions::compute(const Tile& tile) {
   for (std::size_t side = 0; side < 2; ++side) {
     const Word* enters = orders.enters(tile, side);
     Word* held = held_[side] = memoryless ? orders.enters(tile, side) : orders.leaves(tile, side);
-    Latch latch = latches_[side];
-    held[-1] = latch.on << 63;
-    for (std::size_t i = 0; i < words && !memoryless; ++i) held[i] = latch.next(enters[i], held[i]);
-    latches_[side].on = held[words - 1] >> 63;
+    held[-1] = was_held_[side] << 63;
+    if (!memoryless) tile.kernels.latch(enters, held, was_held_[side], words);
+    was_held_[side] = held[words - 1] >> 63;
   }
   const Changes found = tile.kernels.changes(held_[0], held_[1], words, count_, as<std::uint32_t>());
   count_ = found.count;

@@ -11,7 +11,19 @@
 namespace hullspeed::cpu {
 
 /// Sides are indexed 0 for long and 1 for short.
-inline double sign_of(std::size_t side) { return side == 0 ? 1 : -1; }
+inline double sign_of(std::size_t side) { return 1 - 2 * static_cast<int>(side); }
+
+/// The part of a range that lies in a tile, counted from the tile's start.
+struct Window {
+  Window(const Tile& tile, Range range, Bar delay)
+      : begin(std::max<Bar>(0, static_cast<Bar>(range.begin) - tile.start)),
+        end(std::min<Bar>(tile.count, static_cast<Bar>(range.end) - tile.start)),
+        signals_end(std::min<Bar>(tile.count, static_cast<Bar>(range.end) - tile.start - delay)) {}
+  bool empty() const { return begin >= end; }
+
+  Bar begin, end;
+  Bar signals_end;  ///< A signal from here on has no bar in the range to fill on.
+};
 
 struct SideRules {
   Condition enter;     ///< `long` or `enter_long`.
@@ -26,7 +38,7 @@ class Orders : public Buffer {
       : Buffer(orders), rules_(rules), permits_(std::move(permits)) {}
 
   void declare_inputs(Program& program) const;
-  void compute(const Tile& tile) const;
+  void compute(const Tile& tile);
   /// Whether in this tile each side is held exactly on the bars where it asks to enter.
   bool is_memoryless() const;
   /// Fills only the `enters` planes, when is_memoryless().
@@ -40,7 +52,11 @@ class Orders : public Buffer {
   /// Where the side's own rule says to be out.
   Word* releases(const Tile& tile, std::size_t side) const { return plane(*this, tile, 4 + side); }
 
+  /// Numbers the bars of this tile from 1, in the order that they are asked about.
+  std::uint32_t slot_of(const Tile& tile, Bar bar) const;
+
  private:
+  mutable std::uint32_t slots_ = 0;
   std::array<SideRules, 2> rules_;
   std::vector<Condition> permits_;
 };
@@ -61,7 +77,7 @@ class Positions : public Buffer {
   Orders orders;
 
  private:
-  std::array<Latch, 2> latches_;
+  std::array<Word, 2> was_held_{};  // At the end of the last tile.
   std::array<Word*, 2> held_{};
   std::size_t count_ = 0;
   bool only_reverses_ = false;

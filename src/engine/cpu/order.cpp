@@ -1,0 +1,53 @@
+#include "engine/cpu/order.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace hullspeed::cpu {
+namespace {
+
+/// Places values among a parameter's own.
+class Axis {
+ public:
+  explicit Axis(const Parameter& parameter) : values_(parameter.values) { std::ranges::sort(values_); }
+
+  /// The low 16 bits of the value's rank, each moved to twice its position: abc becomes a0b0c.
+  std::uint64_t spread_rank(double value) const {
+    std::uint64_t bits = (std::ranges::lower_bound(values_, value) - values_.begin()) & 0xFFFF;
+    bits = (bits | bits << 8) & 0x00FF00FF;
+    bits = (bits | bits << 4) & 0x0F0F0F0F;
+    bits = (bits | bits << 2) & 0x33333333;
+    return (bits | bits << 1) & 0x55555555;
+  }
+
+ private:
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combinations& combinations) {
+  std::vector<std::uint32_t> order(combinations.count);
+  std::iota(order.begin(), order.end(), 0);
+  if (combinations.width < 2 || combinations.count < 64) return order;
+
+  const std::size_t outer = combinations.width - 2;
+  const Axis rows(strategy.parameters()[outer]), columns(strategy.parameters()[outer + 1]);
+  std::vector<std::uint64_t> keys;
+  for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end, keys.clear()) {
+    for (; end < order.size() &&
+           std::ranges::equal(combinations[end].first(outer), combinations[begin].first(outer));
+         ++end) {
+      const std::uint64_t place =
+          rows.spread_rank(combinations[end][outer]) << 1 | columns.spread_rank(combinations[end][outer + 1]);
+      keys.push_back(place << 32 | end);
+    }
+    std::ranges::sort(keys);
+    std::ranges::transform(keys, &order[begin],
+                           [](std::uint64_t key) { return static_cast<std::uint32_t>(key); });
+    end = std::max(end, begin + 1);  // A NaN does not equal itself.
+  }
+  return order;
+}
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "hullspeed/strategy.h"
+
+namespace hullspeed::cpu {
+
+/// The order in which to run combinations, as indices into the list.
+///
+/// In grid order, a series that depends on the last parameter is out of cache by the time it is needed again.
+/// This walks the last two parameters along a Z curve instead, so that any run of neighbours covers a
+/// near-square patch of the grid and needs few series.
+std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combinations& combinations);
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,129 @@
+// The trade loop for any combination, which jumps from each entry to the earliest of its exits.
+#pragma once
+
+#include "engine/cpu/trading/exits.h"
+
+namespace hullspeed::cpu {
+
+/// The causes that can end a combination's trades, and what its open trade has carried over for each.
+class Causes {
+ public:
+  /// All but `rules` may be null.
+  Causes(const ExitFinder* rules, const ExitFinder* stop_loss, const ExitFinder* trailing_stop,
+         const ExitFinder* take_profit)
+      : rules_(rules), levels_{stop_loss, trailing_stop, take_profit} {}
+
+  bool trails() const { return levels_[trailing] != nullptr; }
+  /// A cause that the combination lacks repeats the rules' exit, which changes nothing.
+  ExitFinder::Found found(Reason cause) const {
+    const ExitFinder* finder = cause == Reason::stop_loss       ? levels_[fixed]
+                               : cause == Reason::trailing_stop ? levels_[trailing]
+                               : cause == Reason::take_profit   ? levels_[target]
+                                                                : nullptr;
+    return (finder ? finder : rules_)->found();
+  }
+
+  /// Has each cause find the trade's exit, unless it has.
+  void find(const Tile& tile, OpenTrade trade) const;
+  /// Of two stops that were found at the same moment, whether the trailing one is nearer.
+  bool trails_nearer(const Tile& tile, OpenTrade trade) const;
+  /// Keeps what the next tile needs of a trade whose exits were found beyond this one.
+  void carry(const Tile& tile, OpenTrade trade);
+
+ private:
+  enum Level : std::uint8_t { fixed, trailing, target };
+
+  const ExitFinder* rules_;
+  std::array<const ExitFinder*, 3> levels_;
+  std::array<Carried, 3> carried_;
+};
+
+/// Trades one combination over one range, a tile at a time.
+template <class Ledger>
+class Trader {
+ public:
+  Trader(const Course& course, const Causes& causes, Exact size, Range range, Ledger ledger)
+      : orders_(course.orders),
+        fills_(course.fills.data()),
+        delay_(course.delay),
+        causes_(causes),
+        size_(size),
+        range_(range),
+        ledger_(ledger) {}
+
+  const Ledger& ledger() const { return ledger_; }
+
+  void run(const Tile& tile) {
+    const Window window(tile, range_, delay_);
+    if (!window.empty()) causes_.trails() ? trade<true>(tile, window) : trade<false>(tile, window);
+  }
+
+ private:
+  static const Exit* earlier(const Exit* first, const Exit* second) {
+    return second->when < first->when ? second : first;
+  }
+
+  template <bool trails>
+  void trade(const Tile& tile, const Window& window) {
+    Ledger ledger = ledger_;  // A local copy stays in registers.
+    OpenTrade open = open_;
+    const Operand sizes = size_.in(tile);
+    const ExitFinder::Found signals = causes_.found(Reason::signal), stops = causes_.found(Reason::stop_loss),
+                            trailers = causes_.found(Reason::trailing_stop),
+                            targets = causes_.found(Reason::take_profit);
+    const Bar shift = tile.start + delay_;
+    const double* fills = fills_ + shift;
+    const auto exits_end =
+        static_cast<std::uint32_t>(std::min(4 * window.end, 4 * window.signals_end + Exit::by_signal));
+    const auto enter = [&](OpenTrade entry) {
+      open = entry;
+      if (open.signal_bar() >= window.signals_end) return false;
+      ledger.enter(tile, open.signal_bar() + shift, sign_of(open.side()), fills[open.signal_bar()],
+                   sizes[open.signal_bar()].value);
+      return true;
+    };
+
+    bool is_open = ledger.side() != 0 || enter(next_entry(tile, *orders_, window.begin, open.side()));
+    while (is_open) {
+      if (!(signals.has(open) && stops.has(open) && targets.has(open) && (!trails || trailers.has(open))))
+          [[unlikely]] {
+        causes_.find(tile, open);
+      }
+      const Exit *signal = &signals.of(open), *target = &targets.of(open), *fixed = &stops.of(open),
+                 *stop = fixed;
+      if constexpr (trails) {
+        const Exit* trailer = &trailers.of(open);
+        const bool drawn = trailer->when == fixed->when && trailer->when < exits_end;
+        stop = drawn && causes_.trails_nearer(tile, open) ? trailer : earlier(fixed, trailer);
+      }
+      // A stop wins a draw with the target.
+      const Exit* exit = earlier(signal, earlier(stop, target));
+      if (exit->when >= exits_end) break;
+      const Reason reason = exit == signal
+                                ? (exit->phase() == Exit::by_time ? Reason::max_bars : Reason::signal)
+                            : exit == target ? Reason::take_profit
+                            : exit == fixed  ? Reason::stop_loss
+                                             : Reason::trailing_stop;
+      const bool ambiguous =
+          ((stop->when ^ target->when) | (target->when ^ exit->when) | (exit->phase() ^ Exit::within)) == 0;
+      ledger.exit(tile, tile.start + exit->bar() + (exit->phase() >> 1 & delay_), exit->price, reason,
+                  ambiguous);
+      is_open = enter(exit->next);
+    }
+    if (is_open) causes_.carry(tile, open);
+    open_ = {open.signal_bar() - tile.count, open.side(), 0};
+    ledger.mark_until(tile, tile.start + window.end);
+    ledger_ = ledger;
+  }
+
+  const Orders* orders_;
+  const double* fills_;
+  Bar delay_;
+  Causes causes_;
+  Exact size_;
+  Range range_;
+  OpenTrade open_;  // While flat, its side is the one that is waiting.
+  Ledger ledger_;
+};
+
+}  // namespace hullspeed::cpu
