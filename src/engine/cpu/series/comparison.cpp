@@ -32,9 +32,14 @@ struct Comparison {
     if (all_settled) return;
     const Word *over = above(tile), *under = below(tile),
                *defined = out->complete ? tile.ones : out->defined(tile);
-    const auto open = [=](Bar word) { return ~(over[word] | under[word]) & defined[word]; };
-    for (Bar bar = first_set(0, tile.count, open); bar < tile.count;) {
-      bar = first_set(second_look(bar) ? bar + 1 : ask_reference(tile, bar), tile.count, open);
+    for (Bar word = 0, words = (tile.count + 63) / 64; word < words; ++word) {
+      for (Word open = ~(over[word] | under[word]) & defined[word]; open != 0;) {
+        const Bar bar = word * 64 + std::countr_zero(open);
+        const Bar next = bar >= tile.count ? bar : second_look(bar) ? bar + 1 : ask_reference(tile, bar);
+        if (next >= tile.count) return;
+        word = next / 64;
+        open = ~(over[word] | under[word]) & defined[word] & ~Word{0} << next % 64;
+      }
     }
   }
 

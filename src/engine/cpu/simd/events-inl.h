@@ -86,7 +86,7 @@ Changes changes_of(const Word* a, const Word* b, std::size_t words, std::uint32_
       do {
         HWY_UNROLL(16)
         for (int i = 0; i < burst; ++i) {
-          *out++ = base + std::countr_zero(word);
+          *out++ = base + std::countr_zero(word | Word{1} << 63);  // Or the compiler would test for zero.
           word &= word - 1;
         }
       } while (word != 0);

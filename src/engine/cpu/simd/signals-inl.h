@@ -56,18 +56,18 @@ bool compare(const Taps& taps, double margin, std::size_t stripe, Word* above, W
 constexpr std::nullptr_t sketch = nullptr, compare_sketches = nullptr;
 #else
 
-// A sketch packs 64 rows into 16 vectors. The four 16-bit fields in each lane of vector i hold rows
+// A sketch packs 64 bars into one lane of 16 vectors. The four 16-bit fields of that lane in vector i hold bars
 //
 //   i, 16 + i, 32 + i, 48 + i
 //
 // so shifting one answer from each of the 16 vectors into every field leaves the 64 bits in bar order.
+// The next lane holds the next 64 bars, so the answers are stored as they are.
 template <std::size_t count>
 bool sketch_of(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out) {
   const FixedTaps<count> fixed(taps);
   // Adding 1.5 * 2^52 rounds to a whole number, and leaves it in the low bits.
   const V offset = hn::Set(d, taps.offset), rounder = hn::Set(d, 0x1.8p52);
   const V top = hn::Set(d, 32767), bottom = hn::Set(d, -32767);
-  const hn::Repartition<std::int16_t, D> fields;
   V furthest = hn::Zero(d);
   for (std::size_t vector = 0; vector < stripe / 4; ++vector) {
     Words packed = hn::Zero(dw);
@@ -80,7 +80,13 @@ bool sketch_of(const Taps& taps, double reach, std::size_t stripe, std::int16_t*
       furthest = hn::Max(furthest, hn::Abs(hn::Sub(x, hn::Sub(shifted, rounder))));
       packed = hn::Or(hn::ShiftRight<16>(packed), hn::ShiftLeft<48>(hn::BitCast(dw, shifted)));
     }
-    hn::Store(hn::BitCast(fields, packed), fields, out + vector * 4 * lanes);
+    HWY_ALIGN Word each[lanes];
+    hn::Store(packed, dw, each);
+    HWY_UNROLL(8)
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const std::size_t word = lane * (stripe / 64) + vector / 16;
+      std::memcpy(out + 4 * ((word / lanes * 16 + vector % 16) * lanes + word % lanes), each + lane, sizeof(Word));
+    }
   }
   return hn::AllTrue(d, hn::Lt(furthest, hn::Set(d, reach)));
 }
@@ -109,8 +115,8 @@ bool compare_sketches(const std::int16_t* left, const std::int16_t* right, std::
       over = hn::AverageRound(over, hn::BitCast(bits, hn::VecFromMask(fields, hn::Gt(a, b))));
       under = hn::AverageRound(under, hn::BitCast(bits, hn::VecFromMask(fields, hn::Gt(b, a))));
     }
-    scatter(hn::BitCast(dw, over), above + word, stripe);
-    scatter(hn::BitCast(dw, under), below + word, stripe);
+    hn::StoreU(hn::BitCast(dw, over), dw, above + word * lanes);
+    hn::StoreU(hn::BitCast(dw, under), dw, below + word * lanes);
     settled = hn::And(settled, hn::BitCast(dw, hn::Or(over, under)));
   }
   return all_ones(settled);

@@ -53,13 +53,13 @@ struct Books {
 class ShortLedger {
  public:
   ShortLedger(const plan::Setup& setup, const Books&, std::vector<Trade>*)
-      : fee_(setup.fee), commission_(setup.commission), slippage_(setup.slippage) {}
+      : fee_(setup.fee), commission_(setup.commission), slippage_(setup.slippage), fee_only_(commission_ == 0 && slippage_ == 0) {}
 
   double side() const { return side_; }
 
   void enter(const Tile&, Bar, double side, double price, double) {
     side_ = side;
-    entry_price_ = price * (1 + side * slippage_);
+    entry_price_ = fee_only_ ? price : price * (1 + side * slippage_);
   }
   void exit(const Tile&, Bar, double price, Reason, bool ambiguous) { book(price, ambiguous); }
   /// Takes in the closes before a bar.
@@ -76,9 +76,9 @@ class ShortLedger {
   };
 
   Booked book(double price, bool ambiguous) {
-    price *= 1 - side_ * slippage_;
+    if (!fee_only_) price *= 1 - side_ * slippage_;
     const double ratio = price / entry_price_;
-    const double net = side_ * (ratio - 1) - (fee_ + commission_ * (1 + ratio));
+    const double net = side_ * (ratio - 1) - (fee_only_ ? fee_ : fee_ + commission_ * (1 + ratio));
     net_ += net;
     ++trades_;
     ambiguous_ += ambiguous;
@@ -87,6 +87,7 @@ class ShortLedger {
   }
 
   double fee_, commission_, slippage_;
+  bool fee_only_;  // Spares operations that would change nothing.
   double side_ = 0;
   double entry_price_ = 0;
   double net_ = 0;
