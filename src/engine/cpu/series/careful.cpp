@@ -38,9 +38,10 @@ Value Careful::compute(const Tile& tile, const plan::Node& node, Bar bar) {
   if (const Leaf* leaf = known_[node.a]->leaf) {
     for (Bar i = 0; i < node.n; ++i) stack_[base + i] = leaf->at(oldest + i);
   } else {
-    for (Bar i = 0; i < node.n; ++i) {
+    for (Bar i = 0; i < node.n;) {
       const Value x = value(tile, node.a, oldest + i);
-      stack_[base + i] = x;
+      const Bar last = std::min(bar, known_[node.a]->footprint.repeats_around(oldest + i).last);
+      for (; oldest + i <= last; ++i) stack_[base + i] = x;
     }
   }
   const Value result = reference::window(node.op, std::span(stack_).subspan(base));

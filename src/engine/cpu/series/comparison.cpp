@@ -138,15 +138,15 @@ void SeriesCompiler::use(const Footprint& reads) {
   for (const Reach& reach : reads.reaches()) program_.use(reach.leaf->exact.array);
 }
 
-/// Null if a sketch would not pay.
-Sketch* SeriesCompiler::sketch(NodeId id, NodeId partner) {
-  if (forms_[id].sketch) return forms_[id].sketch;
-  for (const NodeId side : {id, partner}) {
-    const std::size_t taps = linear(side).taps().size();
-    if (traits_[side].comparisons < many_users || taps > max_sketch_taps) return nullptr;
-  }
-  Ruler& ruler = forms_[partner].sketch ? forms_[partner].sketch->ruler : *program_.make<Ruler>();
-  Sketch* drawn = forms_[id].sketch = program_.make<Sketch>(linear(id), ruler);
+bool SeriesCompiler::pays_to_sketch(NodeId id) {
+  return program_.kernels().sketch && traits_[id].comparisons >= many_users &&
+         linear(id).taps().size() <= max_sketch_taps;
+}
+
+Sketch* SeriesCompiler::sketch(NodeId id, NodeId group) {
+  Sketch*& drawn = sketches_[pair_key(id, group)];
+  if (drawn) return drawn;
+  drawn = program_.make<Sketch>(linear(id), rulers_[group]);
   use(drawn->linear, nullptr);
   program_.add({drawn}, [drawn](Tile& tile) { drawn->draw(tile); });
   return drawn;
@@ -155,12 +155,17 @@ Sketch* SeriesCompiler::sketch(NodeId id, NodeId partner) {
 BitArray* SeriesCompiler::add_bounded_comparison(NodeId a, NodeId b) {
   const Comparison comparison{a, b, &footprint(a), &footprint(b), program_.make<BitArray>(), &careful_};
   const Linear &left = linear(a), &right = linear(b);
-  // The first sketch on a ruler sets its scale, which a constant cannot.
-  const bool drawable = program_.kernels().sketch && (!left.taps().empty() || sketch(b, a));
-  Sketch* x = drawable ? sketch(a, b) : nullptr;
-  Sketch* y = x ? sketch(b, a) : nullptr;
+  Sketch *x = nullptr, *y = nullptr;
   std::optional<Linear> difference;
-  if (!y || &x->ruler != &y->ruler) difference = sum_of(left, right, -1);
+  if (pays_to_sketch(a) && pays_to_sketch(b)) {
+    // The first sketch on a ruler sets its scale, which a constant cannot.
+    const NodeId series = left.taps().empty() ? b : a, group = traits_[series].group;
+    sketch(series, group);
+    x = sketch(a, group);
+    y = sketch(b, group);
+  } else {
+    difference = sum_of(left, right, -1);
+  }
 
   use(*comparison.a_reads);
   use(*comparison.b_reads);

@@ -44,7 +44,6 @@ class SeriesCompiler {
     Exact exact;
     Condition condition;
     const Linear* linear = nullptr;
-    Sketch* sketch = nullptr;
   };
   /// Row r of `reader` is made from rows of `source` back to r - lag.
   struct Dependency {
@@ -90,7 +89,8 @@ class SeriesCompiler {
   BitArray* add_exact_comparison(Exact a, Exact b);
   BitArray* add_bounded_comparison(NodeId a, NodeId b);
   BitArray* add_given_comparison(NodeId a, NodeId b, const Verdicts& verdicts);
-  Sketch* sketch(NodeId id, NodeId partner);
+  bool pays_to_sketch(NodeId id);
+  Sketch* sketch(NodeId id, NodeId group);
 
   const plan::Plan& plan_;
   Program& program_;
@@ -103,6 +103,8 @@ class SeriesCompiler {
   std::unordered_map<std::uint64_t, const Verdicts*> verdicts_;
   std::map<std::tuple<Op, NodeId, std::size_t>, Exact> extremes_;
   std::map<std::pair<NodeId, int>, StripedArray*> scans_;
+  std::unordered_map<std::uint64_t, Sketch*> sketches_;
+  std::unordered_map<NodeId, Ruler> rulers_;  // By group.
   std::map<NodeId, Condition> positives_;
   std::map<int, std::deque<NodeId>> waiting_smoothers_;  // By level.
   std::vector<Dependency> dependencies_;

@@ -3,6 +3,24 @@
 #include <algorithm>
 
 namespace hullspeed::cpu {
+namespace {
+
+/// A constant links nothing, since it may be compared with series of any scale.
+void group_compared(const plan::Plan& plan, std::vector<Traits>& all) {
+  const auto root = [&](plan::NodeId id) {
+    while (all[id].group != id) id = all[id].group = all[all[id].group].group;
+    return id;
+  };
+  for (std::size_t id = 0; id < all.size(); ++id) all[id].group = static_cast<plan::NodeId>(id);
+  for (const plan::Node& node : plan.nodes) {
+    if (node.op != plan::Op::greater) continue;
+    if (plan.nodes[node.a].op == plan::Op::constant || plan.nodes[node.b].op == plan::Op::constant) continue;
+    all[root(node.a)].group = root(node.b);
+  }
+  for (std::size_t id = 0; id < all.size(); ++id) all[id].group = root(static_cast<plan::NodeId>(id));
+}
+
+}  // namespace
 
 std::vector<Traits> traits_of(const plan::Plan& plan) {
   using plan::Op;
@@ -67,6 +85,7 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
     traits.never = traits.warm_up >= bars;
     if (traits.never) traits.windowed = traits.linear = false;
   }
+  group_compared(plan, all);
   return all;
 }
 

@@ -15,8 +15,9 @@ struct Traits {
   bool linear = false;      ///< A sum, a lag, or a product with a constant.
   std::uint16_t level = 0;  ///< The most recursive filters along any chain of operands, itself included.
   std::int32_t users = 0;
-  std::int32_t comparisons = 0;  ///< `greater` nodes that have it on the left or right.
-  std::int64_t warm_up = 0;      ///< It is undefined on at least this many first bars.
+  std::int32_t comparisons = 0;        ///< `greater` nodes that have it on the left or right.
+  plan::NodeId group = plan::no_node;  ///< The same for all series that are linked by comparisons.
+  std::int64_t warm_up = 0;            ///< It is undefined on at least this many first bars.
 
   /// Whether the bounded path works it out from its operands, rather than taking its exact values.
   bool bounded() const { return windowed || (linear && smoothed); }

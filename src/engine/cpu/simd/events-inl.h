@@ -62,9 +62,27 @@ HWY_INLINE Words changed_in(const Word* words) {
   return hn::Xor(now, hn::Or(hn::ShiftLeft<1>(now), hn::ShiftRight<63>(hn::LoadU(dw, words - 1))));
 }
 
-/// Writes `burst` entries for a word whether it has that many changes or not, which spares a branch that
-/// the processor could not predict.
-template <int burst>
+/// Lists the bars of a word that is not zero. It writes a few entries whether the word has that many bars or
+/// not, which spares a branch that the processor could not predict.
+template <bool sparse>
+HWY_INLINE std::uint32_t* list_bars(Word word, std::uint32_t base, std::uint32_t* out) {
+  constexpr Word top = Word{1} << 63;  // Keeps the compiler from testing for zero.
+  std::uint32_t* end = out + std::popcount(word);
+  if (sparse && HWY_LIKELY(end <= out + 3)) {
+    const Word rest = word & (word - 1);
+    out[0] = base + std::countr_zero(word | top);
+    out[1] = base + std::countr_zero(rest | top);
+    out[2] = base + std::countr_zero((rest & (rest - 1)) | top);
+    return end;
+  }
+  do {
+    HWY_UNROLL(8)
+    for (int i = 0; i < 8; ++i, word &= word - 1) *out++ = base + std::countr_zero(word | top);
+  } while (word != 0);
+  return end;
+}
+
+template <bool sparse>
 Changes changes_of(const Word* a, const Word* b, std::size_t words, std::uint32_t* bars) {
   std::uint32_t* end = bars;
   Words either = hn::Set(dw, ~Word{0});
@@ -79,24 +97,14 @@ Changes changes_of(const Word* a, const Word* b, std::size_t words, std::uint32_
     }
     for (; busy != 0; busy &= busy - 1) {
       const int index = std::countr_zero(busy);
-      const auto base = static_cast<std::uint32_t>((first + index) * 64);
-      Word word = changed[index];
-      std::uint32_t* out = end;
-      end += std::popcount(word);
-      do {
-        HWY_UNROLL(16)
-        for (int i = 0; i < burst; ++i) {
-          *out++ = base + std::countr_zero(word | Word{1} << 63);  // Or the compiler would test for zero.
-          word &= word - 1;
-        }
-      } while (word != 0);
+      end = list_bars<sparse>(changed[index], (first + index) * 64, end);
     }
   }
   return {static_cast<std::size_t>(end - bars), all_ones(either) && (a[-1] | b[-1]) >> 63};
 }
 
 Changes changes(const Word* a, const Word* b, std::size_t words, std::size_t expected, std::uint32_t* bars) {
-  return (expected < 2 * words ? changes_of<4> : changes_of<8>)(a, b, words, bars);
+  return (2 * expected < 3 * words ? changes_of<true> : changes_of<false>)(a, b, words, bars);
 }
 
 std::size_t first_reaching(const double* prices, std::size_t count, double sign, double threshold) {

@@ -56,7 +56,8 @@ bool compare(const Taps& taps, double margin, std::size_t stripe, Word* above, W
 constexpr std::nullptr_t sketch = nullptr, compare_sketches = nullptr;
 #else
 
-// A sketch packs 64 bars into one lane of 16 vectors. The four 16-bit fields of that lane in vector i hold bars
+// A sketch packs 64 bars into one lane of 16 vectors. The four 16-bit fields of that lane in vector i hold
+// bars
 //
 //   i, 16 + i, 32 + i, 48 + i
 //
@@ -85,7 +86,8 @@ bool sketch_of(const Taps& taps, double reach, std::size_t stripe, std::int16_t*
     HWY_UNROLL(8)
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const std::size_t word = lane * (stripe / 64) + vector / 16;
-      std::memcpy(out + 4 * ((word / lanes * 16 + vector % 16) * lanes + word % lanes), each + lane, sizeof(Word));
+      std::memcpy(out + 4 * ((word / lanes * 16 + vector % 16) * lanes + word % lanes), each + lane,
+                  sizeof(Word));
     }
   }
   return hn::AllTrue(d, hn::Lt(furthest, hn::Set(d, reach)));

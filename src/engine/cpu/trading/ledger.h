@@ -53,7 +53,10 @@ struct Books {
 class ShortLedger {
  public:
   ShortLedger(const plan::Setup& setup, const Books&, std::vector<Trade>*)
-      : fee_(setup.fee), commission_(setup.commission), slippage_(setup.slippage), fee_only_(commission_ == 0 && slippage_ == 0) {}
+      : fee_(setup.fee),
+        commission_(setup.commission),
+        slippage_(setup.slippage),
+        fee_only_(commission_ == 0 && slippage_ == 0) {}
 
   double side() const { return side_; }
 
