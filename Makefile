@@ -19,9 +19,9 @@ all:
 
 demo: all
 	$(BUILD)/hullspeed synth -o $(BUILD)/demo.csv
-	$(BUILD)/hullspeed sweep examples/hull_cross.strategy $(BUILD)/demo.csv --top 10 --sort sharpe
+	$(BUILD)/hullspeed sweep examples/hull_cross.strategy $(BUILD)/demo.csv --top 10 --format table
 	$(BUILD)/hullspeed verify examples/hull_cross.strategy $(BUILD)/demo.csv --all
-	$(BUILD)/hullspeed sweep examples/sma_cross.strategy $(BUILD)/demo.csv --top 3 --sort sharpe \
+	$(BUILD)/hullspeed sweep examples/sma_cross.strategy $(BUILD)/demo.csv --top 3 --format table --overfit \
 	  --report $(BUILD)/demo.html
 
 venv: .venv/installed
