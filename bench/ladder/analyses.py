@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 
 from bench.common import Floats, Ints
+from bench.common.talib_indicators import wma
 from bench.common.timing import best_time
 from bench.ladder import with_numba
 from bench.ladder.climb import Step, speed_up
-from bench.ladder.workload import windows
+from bench.ladder.workload import hull_gap, windows
 
 PROJECTED_GRIDS = (10_000, 100_000)
 
@@ -23,7 +24,7 @@ def factors(steps: dict[str, Step]) -> dict[str, dict[str, float | None]]:
 
 def split(close: Floats, lengths: Ints, steps: dict[str, Step]) -> dict[str, dict[str, float]]:
     """Seconds on indicators and on trades. M2 and M5 share one trade loop, which is timed alone."""
-    gaps = (with_numba.hull_gap(close, length) for length in lengths.tolist())
+    gaps = (hull_gap(wma, close, length) for length in lengths.tolist())
     trades = sum(best_time(partial(with_numba.trade, gap, close), budget=0.005)[1] for gap in gaps)
     passed = (name for name in ("M2", "M5") if steps[name].verdict.passed)
     return {name: {"indicators": steps[name].seconds - trades, "trades": trades} for name in passed}
