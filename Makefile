@@ -9,7 +9,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 configure = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=$(UNITY) -DHULLSPEED_WERROR=$(WERROR) \
             -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
 
-.PHONY: all demo venv test test-tools test-cpp test-sanitized bench bench-engine clean
+.PHONY: all demo venv test test-tools test-cpp test-sanitized test-threads bench bench-engine clean
 .NOTPARALLEL:
 
 all:
@@ -49,6 +49,12 @@ test-sanitized: test-tools
 	@$(call sanitized,$(BUILD)-asan,address$(comma)undefined)
 	cmake --build $(BUILD)-asan --target cpp_tests
 	ctest --test-dir $(BUILD)-asan --output-on-failure -j 2
+
+# Not part of `make test`. The GPU's tests are left out, since its drivers are not built for TSan.
+test-threads: test-tools
+	@$(call sanitized,$(BUILD)-tsan,thread)
+	cmake --build $(BUILD)-tsan --target cpp_tests
+	 HULLSPEED_TEST_DEVICE=none ctest --test-dir $(BUILD)-tsan --output-on-failure -j 2 -E gpu
 
 comma := ,
 

@@ -12,6 +12,8 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <thread>
+#include <vector>
 
 #include "hullspeed/error.h"
 
@@ -34,6 +36,24 @@ struct Workers::Arena {
       limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
     }
   }
+
+  /// Returns when `threads` calls of `work` have, one of them on this thread.
+  template <class F>
+  void run_together(std::size_t threads, const F& work) {
+#ifdef __SANITIZE_THREAD__
+    // TSan cannot see the synchronisation inside a prebuilt oneTBB, and would call every task a race.
+    std::vector<std::jthread> others;
+    for (std::size_t i = 1; i < threads; ++i) others.emplace_back(work);
+    work();
+#else
+    arena.execute([&] {
+      tbb::task_group group;
+      for (std::size_t i = 1; i < threads; ++i) group.run(work);
+      group.run_and_wait(work);
+    });
+#endif
+  }
+
   std::optional<tbb::global_control> limit;
   tbb::task_arena arena;
 };
@@ -72,11 +92,7 @@ void Workers::run(std::size_t tasks, const std::function<void(std::size_t)>& tas
   if (threads <= 1) {
     work();
   } else {
-    arena_->arena.execute([&] {
-      tbb::task_group group;
-      for (std::size_t i = 1; i < threads; ++i) group.run(work);
-      group.run_and_wait(work);
-    });
+    arena_->run_together(threads, work);
   }
   if (failure) std::rethrow_exception(failure);
 }

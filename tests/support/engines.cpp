@@ -17,7 +17,10 @@ std::vector<TestedEngine> fast_engines() {
                      {.engine = "cpu", .threads = threads, .simd = target}});
     }
   }
-  for (const char* precision : {"fp64", "fp32"}) all.push_back(gpu_engine(precision));
+  for (const char* precision : {"fp64", "fp32"}) {
+    const TestedEngine gpu = gpu_engine(precision);
+    if (gpu.options.device != "none") all.push_back(gpu);
+  }
   return all;
 }
 

@@ -26,6 +26,7 @@ inline std::ostream& operator<<(std::ostream& stream, const TestedEngine& tested
 
 TestedEngine reference_engine();
 /// On the device that HULLSPEED_TEST_DEVICE names, or else on opencl:0, which PoCL provides without a card.
+/// With the name `none`, fast_engines() leaves it out.
 TestedEngine gpu_engine(const std::string& precision);
 /// Every other engine, on each instruction set and number of threads.
 std::vector<TestedEngine> fast_engines();
