@@ -82,6 +82,7 @@ struct Condition {
   }
   Condition opposite() const { return {array, plane, !negated}; }
   explicit operator bool() const { return array != nullptr; }
+  bool operator==(const Condition&) const = default;
 };
 
 }  // namespace hullspeed::cpu

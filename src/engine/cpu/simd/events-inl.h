@@ -90,17 +90,20 @@ Changes changes_of(const Word* a, const Word* b, std::size_t words, std::uint32_
     HWY_ALIGN Word changed[64];
     Word busy = 0;
     for (std::size_t i = first; i < std::min(words, first + 64); i += lanes) {
-      const Words any = hn::Or(changed_in(a + i), changed_in(b + i));
+      Words any = changed_in(a + i);
+      if (b) {
+        any = hn::Or(any, changed_in(b + i));
+        either = hn::And(either, hn::Or(hn::LoadU(dw, a + i), hn::LoadU(dw, b + i)));
+      }
       hn::Store(any, dw, changed + (i - first));
       busy |= bits_of(hn::RebindMask(d, hn::Not(hn::Eq(any, hn::Zero(dw))))) << (i - first);
-      either = hn::And(either, hn::Or(hn::LoadU(dw, a + i), hn::LoadU(dw, b + i)));
     }
     for (; busy != 0; busy &= busy - 1) {
       const int index = std::countr_zero(busy);
       end = list_bars<sparse>(changed[index], (first + index) * 64, end);
     }
   }
-  return {static_cast<std::size_t>(end - bars), all_ones(either) && (a[-1] | b[-1]) >> 63};
+  return {static_cast<std::size_t>(end - bars), !b || (all_ones(either) && (a[-1] | b[-1]) >> 63)};
 }
 
 Changes changes(const Word* a, const Word* b, std::size_t words, std::size_t expected, std::uint32_t* bars) {

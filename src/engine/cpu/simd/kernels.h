@@ -136,6 +136,7 @@ struct Kernels {
   void (*exclude)(const Word* a, Word flip_a, const Word* b, Word flip_b, std::size_t words, Word* only_a,
                   Word* only_b);
   /// Lists the bars on which either array differs from the bar before. `expected` is a guess at their number.
+  /// A null `b` stands for the opposite of `a`.
   /// It reads one word before each array, and may write 64 entries past the last.
   Changes (*changes)(const Word* a, const Word* b, std::size_t words, std::size_t expected,
                      std::uint32_t* bars);

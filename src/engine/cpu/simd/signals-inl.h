@@ -102,25 +102,38 @@ bool sketch(const Taps& taps, double reach, std::size_t stripe, std::int16_t* ou
   return std::abs(x - mark) < reach;
 }
 
+using Fields = hn::Repartition<std::uint16_t, D>;
+
+/// One vector of words that mark where `left` is below `right`. Also lowers `nearest` to 0 where they are
+/// equal.
+HWY_INLINE Words marks_below(const std::int16_t* left, const std::int16_t* right, hn::Vec<Fields>& nearest) {
+  const hn::RebindToSigned<Fields> marks;
+  auto below = hn::Zero(Fields());
+  HWY_UNROLL(16)
+  for (std::size_t at = 0; at < 64 * lanes; at += 4 * lanes) {
+    const auto gap = hn::SaturatedSub(hn::Load(marks, left + at), hn::Load(marks, right + at));
+    // Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
+    below =
+        hn::AverageRound(below, hn::BitCast(Fields(), hn::VecFromMask(marks, hn::Lt(gap, hn::Zero(marks)))));
+    nearest = hn::Min(nearest, hn::BitCast(Fields(), gap));
+  }
+  return hn::BitCast(dw, below);
+}
+
 bool compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe, Word* above,
                       Word* below) {
-  const hn::Repartition<std::int16_t, D> fields;
-  const hn::Repartition<std::uint16_t, D> bits;
-  Words settled = hn::Set(dw, ~Word{0});
-  for (std::size_t word = 0; word < stripe / 64; ++word) {
-    auto over = hn::Zero(bits), under = hn::Zero(bits);
-    HWY_UNROLL(16)
-    for (std::size_t vector = 0; vector < 16; ++vector) {
-      const std::size_t at = (word * 16 + vector) * 4 * lanes;
-      const auto a = hn::Load(fields, left + at), b = hn::Load(fields, right + at);
-      // Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
-      over = hn::AverageRound(over, hn::BitCast(bits, hn::VecFromMask(fields, hn::Gt(a, b))));
-      under = hn::AverageRound(under, hn::BitCast(bits, hn::VecFromMask(fields, hn::Gt(b, a))));
+  bool settled = true;
+  for (std::size_t word = 0; word < stripe / 64 * lanes; word += lanes) {
+    auto nearest = hn::Set(Fields(), 1);
+    const Words under = marks_below(left + 64 * word, right + 64 * word, nearest);
+    Words over = hn::Not(under);
+    if (HWY_UNLIKELY(!hn::AllFalse(Fields(), hn::Eq(nearest, hn::Zero(Fields()))))) {
+      over = marks_below(right + 64 * word, left + 64 * word, nearest);
+      settled = false;
     }
-    hn::StoreU(hn::BitCast(dw, over), dw, above + word * lanes);
-    hn::StoreU(hn::BitCast(dw, under), dw, below + word * lanes);
-    settled = hn::And(settled, hn::BitCast(dw, hn::Or(over, under)));
+    hn::StoreU(over, dw, above + word);
+    hn::StoreU(under, dw, below + word);
   }
-  return all_ones(settled);
+  return settled;
 }
 #endif

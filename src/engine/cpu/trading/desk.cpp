@@ -115,6 +115,7 @@ void Desk::add_traders(const plan::Setup& setup, std::size_t combination, Outcom
     return add_each([&](Range range, const Ledger& ledger) {
       program_.use(&positions);
       program_.use(&positions.orders);
+      positions.orders.declare_inputs(program_);
       return Follower<Ledger>(positions, fills.data(), delay, fixed_size.value, range, ledger);
     });
   }

@@ -3,15 +3,14 @@
 namespace hullspeed::cpu {
 
 OpenTrade next_entry(const Tile& tile, const Orders& orders, Bar bar, std::size_t waiting) {
-  const Word *longs = orders.enters(tile, 0), *shorts = orders.enters(tile, 1);
   if (waiting != no_side) {
     const Bar released = first_set(bar, tile.count, orders.releases(tile, waiting));
     bar = first_set(bar, released, orders.enters(tile, 1 - waiting));
     if (bar == tile.count) return {bar, waiting, 0};
   }
-  bar = first_set(bar, tile.count, [=](Bar word) { return longs[word] | shorts[word]; });
+  bar = orders.first_entry(tile, bar, tile.count);
   if (bar == tile.count) return {bar, no_side, 0};
-  return {bar, test(shorts, bar), orders.slot_of(tile, bar)};
+  return {bar, test(orders.enters(tile, 1), bar), orders.slot_of(tile, bar)};
 }
 
 const Exit& ExitFinder::find(const Tile& tile, const OpenTrade& trade, const Carried& carried,

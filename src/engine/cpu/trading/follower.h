@@ -29,9 +29,7 @@ class Follower {
 
     // A range starts flat. From its first entry on, it holds what a trader from bar 0 would.
     if (!joined_) {
-      const Word *longs = positions_->orders.enters(tile, 0), *shorts = positions_->orders.enters(tile, 1);
-      const Bar bar =
-          first_set(window.begin, window.signals_end, [=](Bar word) { return longs[word] | shorts[word]; });
+      const Bar bar = positions_->first_entry(tile, window.begin, window.signals_end);
       joined_ = bar < window.signals_end;
       if (joined_) ledger.enter(tile, bar + shift, positions_->side_at(bar), fills[bar], size_);
       change = std::upper_bound(change, end, bar);

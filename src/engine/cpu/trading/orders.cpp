@@ -63,6 +63,21 @@ void Orders::compute_entries(const Tile& tile) const {
 }
 
 void Positions::compute(const Tile& tile) {
+  const Condition* mirrored = orders.mirrored_rule();
+  mirrored && (was_held_[0] || was_held_[1]) ? follow(tile, *mirrored) : combine_orders(tile);
+  const Changes found = tile.kernels.changes(held_[0], held_[1], tile.words, count_, as<std::uint32_t>());
+  count_ = found.count;
+  only_reverses_ = found.always_either;
+}
+
+void Positions::follow(const Tile& tile, const Condition& rule) {
+  held_ = {rule.array->answers(tile, rule.plane), nullptr};
+  held_[0][-1] = was_held_[rule.negated] << 63;
+  was_held_[rule.negated] = held_[0][tile.words - 1] >> 63;
+  was_held_[!rule.negated] = 1 - was_held_[rule.negated];
+}
+
+void Positions::combine_orders(const Tile& tile) {
   const bool memoryless = orders.is_memoryless();
   memoryless ? orders.compute_entries(tile) : orders.compute(tile);
   const std::size_t words = tile.words;
@@ -73,9 +88,6 @@ void Positions::compute(const Tile& tile) {
     if (!memoryless) tile.kernels.latch(enters, held, was_held_[side], words);
     was_held_[side] = held[words - 1] >> 63;
   }
-  const Changes found = tile.kernels.changes(held_[0], held_[1], words, count_, as<std::uint32_t>());
-  count_ = found.count;
-  only_reverses_ = found.always_either;
 }
 
 }  // namespace hullspeed::cpu

@@ -35,12 +35,19 @@ class Orders : public Buffer {
  public:
   /// An entry needs every one of `permits` to be true.
   Orders(const std::array<SideRules, 2>& rules, std::vector<Condition> permits)
-      : Buffer(orders), rules_(rules), permits_(std::move(permits)) {}
+      : Buffer(orders),
+        rules_(rules),
+        permits_(std::move(permits)),
+        mirrored_(holds(0) && holds(1) && rules[0].enter.opposite() == rules[1].enter) {}
 
   void declare_inputs(Program& program) const;
   void compute(const Tile& tile);
   /// Whether in this tile each side is held exactly on the bars where it asks to enter.
   bool is_memoryless() const;
+  /// The `long` rule, if `short` is its opposite and it is defined all through this tile. Otherwise null.
+  const Condition* mirrored_rule() const {
+    return mirrored_ && rules_[0].enter.array->complete ? &rules_[0].enter : nullptr;
+  }
   /// Fills only the `enters` planes, when is_memoryless().
   void compute_entries(const Tile& tile) const;
 
@@ -52,6 +59,12 @@ class Orders : public Buffer {
   /// Where the side's own rule says to be out.
   Word* releases(const Tile& tile, std::size_t side) const { return plane(*this, tile, 4 + side); }
 
+  /// The first bar from `begin` on which either side enters, or `end`.
+  Bar first_entry(const Tile& tile, Bar begin, Bar end) const {
+    return first_set(begin, end, [longs = enters(tile, 0), shorts = enters(tile, 1)](Bar word) {
+      return longs[word] | shorts[word];
+    });
+  }
   /// Numbers the bars of this tile from 1, in the order that they are asked about.
   std::uint32_t slot_of(const Tile& tile, Bar bar) const;
 
@@ -59,6 +72,7 @@ class Orders : public Buffer {
   mutable std::uint32_t slots_ = 0;
   std::array<SideRules, 2> rules_;
   std::vector<Condition> permits_;
+  bool mirrored_;
 };
 
 /// Without stops, the position is a function of the orders alone. This lists where it changes.
@@ -70,15 +84,25 @@ class Positions : public Buffer {
 
   std::span<const std::uint32_t> changed() const { return {as<std::uint32_t>(), count_}; }
   /// 1, -1 or 0, after the orders of a bar.
-  int side_at(Bar bar) const { return test(held_[0], bar) - test(held_[1], bar); }
+  int side_at(Bar bar) const {
+    if (!held_[1]) return test(held_[0], bar) != orders.mirrored_rule()->negated ? 1 : -1;
+    return test(held_[0], bar) - test(held_[1], bar);
+  }
+  /// The first bar from `begin` on which a side asks to enter, or `end`.
+  Bar first_entry(const Tile& tile, Bar begin, Bar end) const {
+    return held_[1] ? orders.first_entry(tile, begin, end) : std::min(begin, end);
+  }
   /// Whether every change in this tile is a reversal.
   bool only_reverses() const { return only_reverses_; }
 
   Orders orders;
 
  private:
+  void follow(const Tile& tile, const Condition& rule);
+  void combine_orders(const Tile& tile);
+
   std::array<Word, 2> was_held_{};  // At the end of the last tile.
-  std::array<Word*, 2> held_{};
+  std::array<Word*, 2> held_{};     // With a mirrored rule, its answers and null.
   std::size_t count_ = 0;
   bool only_reverses_ = false;
 };
