@@ -9,6 +9,7 @@
 
 #include "data/names.h"
 #include "data/rows.h"
+#include "data/stamp.h"
 #include "data/storage.h"
 #include "data/zone.h"
 #include "hullspeed/error.h"
@@ -74,6 +75,24 @@ std::size_t check_rows(Rows& rows) {
 
 bool rises(std::span<const Time> times) {
   return std::ranges::adjacent_find(times, std::greater_equal{}) == times.end();
+}
+
+/// Without times the rows stay in the order given, so a file that is newest first would be traded backwards.
+void look_for_unnamed_times(Rows& rows) {
+  if (!rows.bars.times.empty() || rows.bars.count < 10) return;
+  for (const Column& column : rows.bars.columns) {
+    const std::span<const double> values = column.values;
+    if (is_price(column.name) || column.name == "volume" || !column.problem.empty()) continue;
+    if (!std::ranges::all_of(values, [](double value) { return epoch_unit(value) != 0; })) continue;
+    const std::string advice =
+        fmt::format("the column '{0}' looks like times. If it is, give --columns time={0}", column.name);
+    if (std::ranges::adjacent_find(values, std::less_equal{}) == values.end()) {
+      throw Error(fmt::format("{}: the rows may be newest first, as {}, and otherwise --columns=-={}",
+                              rows.source, advice, column.name));
+    }
+    if (std::ranges::adjacent_find(values, std::greater_equal{}) == values.end())
+      rows.note("the bars have no times, but " + advice);
+  }
 }
 
 /// Whether every value is finite and, if a price, positive. It has no branches, so that it is vectorised.
@@ -168,8 +187,8 @@ void drop_duplicates(std::vector<RowAt>& order, std::vector<Joined>& columns, co
       if (settled) break;
       joined.column.problem = fmt::format(
           "{} and {} have the same time, {}, but differ in '{}' ({} and {}). Keep one with --duplicates "
-          "first or "
-          "--duplicates last",
+          "first or --duplicates last. If they are different symbols, give each its own file and use sweep "
+          "--each",
           parts[held.part].place(held.row), parts[next.part].place(next.row), format_time(next.time),
           joined.column.name, a, b);
       if (is_price(joined.column.name) || joined.column.name == "volume") throw Error(joined.column.problem);
@@ -191,6 +210,7 @@ Bars assemble(std::vector<Rows> parts, const ReadOptions& options) {
   std::size_t count = 0, empty = 0;
   for (const Rows& rows : parts) count += rows.bars.count;
   if (count > 2'000'000'000) throw Error("the data is past the limit of 2000000000 bars");
+  for (Rows& rows : parts) look_for_unnamed_times(rows);
   const bool spotless = parts.size() == 1 && is_spotless(parts[0].bars);
   if (!spotless) {
     for (Rows& rows : parts) empty += check_rows(rows);

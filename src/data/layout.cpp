@@ -154,7 +154,7 @@ Layout find_layout(std::string_view text, const ReadOptions& options, Rows& rows
   layout.names = given_names(sample.headings, options.columns, rows.source);
   find_time(layout, options);
   if (!sample.has_header && std::ranges::count(layout.names, "close") == 0) name_headerless(layout, rows);
-  complete_names(layout.names, sample.headings, rows.source);
+  complete_names(layout.names, sample.headings, rows);
   for (std::size_t i = 0; i < layout.names.size(); ++i) {
     const auto is_blank = [i](const auto& cells) { return cells[i].empty(); };
     if (sample.headings[i].empty() && layout.names[i].starts_with("column_") &&

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "data/rows.h"
 #include "data/text.h"
 #include "hullspeed/error.h"
 
@@ -35,8 +36,8 @@ constexpr std::array<Role, 5> roles{{
 
 constexpr std::string_view time_headings =
     "time date datetime date_time timestamp time_stamp t ts dt unix unix_time unix_timestamp epoch open_time "
-    "opentime "
-    "start_time ts_event local_time gmt_time trade_date day dtyyyymmdd fecha hora data datum zeit uhrzeit "
+    "opentime time_open timeopen start_time starttime window_start time_period_start ts_event local_time "
+    "gmt_time trade_date day dtyyyymmdd fecha hora data datum zeit uhrzeit "
     "heure czas "
     "日期 时间 日付 Дата";
 
@@ -166,8 +167,8 @@ std::vector<std::string> given_names(const std::vector<std::string>& headings, s
   return names;
 }
 
-void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings,
-                    const std::string& source) {
+void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings, Rows& rows) {
+  const std::string& source = rows.source;
   for (const Role& role : roles) cast_role(role, names, headings, source);
   if (std::ranges::count(names, "close") == 0) {
     throw Error(fmt::format(
@@ -175,6 +176,12 @@ void complete_names(std::vector<std::string>& names, const std::vector<std::stri
         "or name all in order, as in --columns time,open,high,low,close,volume",
         source, all_shown(headings)));
   }
+  const auto has_heading = [&](std::string_view name, bool adjusted) {
+    const auto found = std::ranges::find(names, name);
+    return found != names.end() && plain_name(headings[found - names.begin()]).starts_with("adj") == adjusted;
+  };
+  if (has_heading("close", true) && has_heading("open", false))
+    rows.note("the close is adjusted and the open is not, so fills at the open may be at the wrong level");
   std::set<std::string> taken(names.begin(), names.end());
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!names[i].empty()) continue;

@@ -8,6 +8,8 @@
 
 namespace hullspeed::data {
 
+struct Rows;
+
 /// As a strategy spells a heading: `Adj Close` is `adj_close`, and `<VOL>` is `vol`.
 std::string plain_name(std::string_view heading);
 
@@ -25,7 +27,6 @@ std::vector<std::string> given_names(const std::vector<std::string>& headings, s
 
 /// Fills the empty names, so that all differ. Known headings become `open`, `high`, `low`, `close` and
 /// `volume`. Throws Error if that leaves no close, or two columns for one price.
-void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings,
-                    const std::string& source);
+void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings, Rows& rows);
 
 }  // namespace hullspeed::data

@@ -78,7 +78,7 @@ Rows table_rows(Table table, const ReadOptions& options, const std::string& sour
   }
   read_times(rows, cells, options);
 
-  complete_names(names, headings, source);
+  complete_names(names, headings, rows);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (names[i] != "-")
       bars.columns.push_back({names[i], table.columns[i].values, table.columns[i].problem});

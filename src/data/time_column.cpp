@@ -123,6 +123,18 @@ Attempt attempt_any_epochs(const Texts& cells) {
               " is not a known form of time. Give its pattern, as in --date-format \"%d/%m/%Y %H:%M\"");
 }
 
+/// 2023080100 is an hour in 2023, and also an epoch in 2034.
+void refuse_packed_hours(const Rows& rows, const Texts& cells) {
+  const std::string_view first = cells[0];
+  if (first.size() != 10 || !all_digits(first) || !(first.starts_with("19") || first.starts_with("20")))
+    return;
+  if (attempt_format("%Y%m%d%H", cells).times.size() < cells.size()) return;
+  throw Error(
+      fmt::format("{}: {} is ambiguous. Give --date-format %Y%m%d%H if it is a date and an hour, or "
+                  "--date-format s if it is an epoch",
+                  rows.place(0), shown(first)));
+}
+
 Attempt only_reading(Rows& rows, const Texts& cells, const ReadOptions& options) {
   const auto complete = [&](const Attempt& attempt) { return attempt.times.size() == cells.size(); };
   std::vector<Attempt> attempts;
@@ -135,6 +147,7 @@ Attempt only_reading(Rows& rows, const Texts& cells, const ReadOptions& options)
   // An order that was given for one file does not stand in the way of another's epochs.
   if (std::ranges::none_of(attempts, complete) &&
       (attempts.size() > 1 || is_one_of(options.date_format, "ymd dmy mdy"))) {
+    refuse_packed_hours(rows, cells);
     attempts.push_back(attempt_any_epochs(cells));
   }
   if (std::ranges::none_of(attempts, complete)) {

@@ -124,6 +124,36 @@ TEST(Text, AnOddColumnBlocksOnlyItsUsers) {
   EXPECT_THAT(error_of([&] { bars.values("clsoe"); }), HasSubstr("Did you mean 'close'?"));
 }
 
+TEST(Text, EpochsUnderAnUnknownHeadingAreNotPassedOver) {
+  const auto file = [](std::string text, int step) {
+    for (int row = 0; row < 10; ++row)
+      text += std::to_string(1 + row) + "," + std::to_string(1'700'000'000 + step * row) + "\n";
+    return text;
+  };
+  const std::string newest_first = file("close,Bar Begin\n", -60);
+  EXPECT_THAT(refusal(newest_first), AllOf(HasSubstr("newest first"), HasSubstr("--columns time=bar_begin")));
+  EXPECT_EQ(numbers(parse_bars(newest_first, {.columns = "time=bar_begin"})).front(), 10);
+  EXPECT_EQ(numbers(parse_bars(newest_first, {.columns = "-=bar_begin"})).front(), 1);
+  EXPECT_THAT(parse_bars(file("close,begin\n", 60)).notes, Contains(HasSubstr("--columns time=begin")));
+  EXPECT_TRUE(parse_bars(file("close,shares\n", 0)).notes.empty());
+  for (const std::string heading : {"startTime", "window_start"})
+    EXPECT_EQ(numbers(parse_bars(file("close," + heading + "\n", -60))).front(), 10);
+}
+
+TEST(Text, ADateAndHourInTenDigitsIsNotTakenForAnEpoch) {
+  const char* text = "time,close\n2023080123,1\n2023080200,2\n";
+  EXPECT_THAT(refusal(text), HasSubstr("--date-format %Y%m%d%H"));
+  EXPECT_EQ(times(parse_bars(text, {.date_format = "%Y%m%d%H"})).front(), "2023-08-01T23:00:00Z");
+  EXPECT_EQ(times(parse_bars(text, {.date_format = "s"})).front(), "2034-02-09T06:42:03Z");
+  EXPECT_EQ(times(parse_bars("time,close\n2000000000,1\n")).front(), "2033-05-18T03:33:20Z");
+}
+
+TEST(Text, AnAdjustedCloseBesidePlainPricesIsNoted) {
+  EXPECT_THAT(parse_bars("date,open,Adj Close\n2024-01-02,10,9\n").notes, Contains(HasSubstr("adjusted")));
+  for (const std::string header : {"date,volume,Adj Close", "date,close,Adj Close"})
+    EXPECT_TRUE(parse_bars(header + "\n2024-01-02,10,9\n").notes.empty());
+}
+
 TEST(Text, ClockTimesFollowDaylightSaving) {
   const ReadOptions new_york{.timezone = "America/New_York"};
   for (const char* text : {"time,close\n2024-11-03 00:00,1\n2024-11-03 01:00,2\n2024-11-03 01:00,3\n",
