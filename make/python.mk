@@ -2,11 +2,10 @@
 
 # With paths made relative, a wheel's build finds the ordinary build's objects in ccache.
 export CCACHE_BASEDIR ?= $(CURDIR)
-same_flags = -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache) \
-             $(addprefix -D,$(shell grep -sh '^HULLSPEED_WERROR:' $(BUILD)/CMakeCache.txt))
+same_flags = -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache) -DHULLSPEED_WERROR=$(WERROR)
 
 python: all venv
-	@cmake -S . -B $(BUILD) -DHULLSPEED_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON)) >/dev/null
+	@$(configure) -B $(BUILD) -DHULLSPEED_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON)) >/dev/null
 	@cmake --build $(BUILD) --target hullspeed_python
 
 stubs: python
@@ -18,7 +17,7 @@ test-python: python
 
 # auditwheel copies in the shared libraries. It looks for patchelf on the PATH.
 wheel: venv
-	scripts/setup.sh build python
+	@scripts/setup.sh build
 	rm -rf build-wheel/dist dist/hullspeed-*.whl
 	CMAKE_ARGS="$(same_flags)" $(PYTHON) -m pip wheel -q --no-deps --no-build-isolation \
 	  --config-settings build-dir=build-wheel -w build-wheel/dist .
@@ -28,6 +27,7 @@ wheel-test: wheel
 	scripts/check_install.sh dist/hullspeed-*.whl
 
 source-test:
+	@scripts/setup.sh build python
 	CMAKE_ARGS="$(same_flags)" scripts/check_install.sh git+file://$(CURDIR)@$$(git rev-parse HEAD)
 
 package-test: all
