@@ -1,4 +1,4 @@
-.PHONY: python stubs wheel wheel-test source-test package-test test-python
+.PHONY: python stubs wheel wheel-test source-test package-test test-python bench-python
 
 # With paths made relative, a wheel's build finds the ordinary build's objects in ccache.
 export CCACHE_BASEDIR ?= $(CURDIR)
@@ -14,6 +14,10 @@ stubs: python
 test:: test-python package-test
 test-python: python
 	PYTHONPATH=$(BUILD)/python $(PYTHON) -m pytest -q tests/python
+
+bench:: bench-python
+bench-python: python
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/python_call.py
 
 # auditwheel copies in the shared libraries. It looks for patchelf on the PATH.
 wheel: venv

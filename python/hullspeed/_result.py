@@ -63,8 +63,10 @@ class Result(Table):
     combinations: int
     """How many were run, whether or not their rows were kept."""
     engine: str = ""
+    seconds: float = float("nan")
+    """How long a sweep or a search took, not counting the reading of its inputs."""
     resumed: int = 0
-    """How many of them came from the checkpoint."""
+    """How many combinations came from the checkpoint."""
     _tried: Column | None = None  # What was run, unless that is the grid.
 
     @overload

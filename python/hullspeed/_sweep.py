@@ -143,6 +143,5 @@ def search(
         "search",
         {"method": method, "budget": budget, "seed": seed, "sort": sort, "min_trades": min_trades},
     )
-    return Result(
-        found["columns"], study, call, sort, len(found["tried"]), found["engine"], _tried=found["tried"]
-    )
+    columns, tried = found.pop("columns"), found.pop("tried")
+    return Result(columns, study, call, sort, len(tried), **found, _tried=tried)

@@ -59,6 +59,7 @@ Dict run_search(const Strategy& strategy, const Bars& bars, Run& run, const Name
   record["columns"] = to_columns(std::move(result.rows));
   record["tried"] = to_numpy(std::move(result.tried.values), {result.tried.count, result.tried.width});
   record["engine"] = result.engine;
+  record["seconds"] = result.seconds;
   return record;
 }
 

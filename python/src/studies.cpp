@@ -33,6 +33,7 @@ Dict run_sweep(const Strategy& strategy, const Bars& bars, Run& run, const Names
   record["ranked_by"] = to_str(name_of(result.ranked_by));
   record["combinations"] = result.combinations;
   record["resumed"] = result.resumed;
+  record["seconds"] = result.seconds;
   record["engine"] = result.engine;
   return record;
 }
