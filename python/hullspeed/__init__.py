@@ -38,6 +38,7 @@ __all__ = [
     "WalkForward",
     "backtest",
     "compare",
+    "devices",
     "evaluate",
     "indicators",
     "inspect",
@@ -54,3 +55,8 @@ __all__ = [
 def indicators() -> Table:
     """The functions that every strategy can call, with their signatures."""
     return Table(_core.indicators())
+
+
+def devices() -> Table:
+    """The GPUs and other OpenCL devices that `device=` can name."""
+    return Table(_core.devices())

@@ -1,5 +1,6 @@
 #include "bindings.h"
 #include "cli/cli.h"
+#include "cli/devices_table.h"
 #include "hullspeed/error.h"
 
 namespace hullspeed::python {
@@ -34,6 +35,8 @@ void bind_error(nb::module_& module) {
       type);
 }
 
+Dict list_devices() { return to_columns(cli::devices_table(gpu::find_devices())); }
+
 /// The arguments come as paths, which carry any bytes that the shell gave.
 int run_command(const std::vector<std::filesystem::path>& arguments) {
   cli::Hooks hooks{.arrow = arrow_formats()};
@@ -56,5 +59,6 @@ NB_MODULE(_core, module) {
   bind_studies(module);
   bind_decisions(module);
   bind_batches(module);
+  module.def("devices", list_devices);
   module.def("run_command", run_command, "arguments"_a);
 }

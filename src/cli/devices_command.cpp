@@ -1,14 +1,9 @@
 #include "cli/console.h"
-#include "engine/gpu/gpu.h"
+#include "cli/devices_table.h"
 
 namespace hullspeed::cli {
 
-int devices_command(Call& call) {
-  Output output{.format = "table"};
-  call.choice("--format", {"table", "csv", "json"}, output.format, "By default a table");
-  call.parse();
-
-  const gpu::Inventory inventory = gpu::find_devices();
+ResultTable devices_table(const gpu::Inventory& inventory) {
   std::vector<std::string> ids, names, types, fp64;
   std::vector<double> memory;
   for (const gpu::DeviceInfo& device : inventory.devices) {
@@ -24,7 +19,16 @@ int devices_command(Call& call) {
   table.add_texts("type", std::move(types));
   table.add_texts("fp64", std::move(fp64));
   table.add_wholes("memory_mib", std::move(memory));
-  output.deliver(call, table);
+  return table;
+}
+
+int devices_command(Call& call) {
+  Output output{.format = "table"};
+  call.choice("--format", {"table", "csv", "json"}, output.format, "By default a table");
+  call.parse();
+
+  const gpu::Inventory inventory = gpu::find_devices();
+  output.deliver(call, devices_table(inventory));
   for (const std::string& line : inventory.notes) note(line);
   return 0;
 }

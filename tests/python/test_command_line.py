@@ -88,7 +88,16 @@ def test_synth_and_inspect(command, same_bytes, tmp_path):
     assert pd.Timestamp(found.last_time, tz="UTC") == pd.Timestamp(said["last_time"])
 
 
-def test_indicators_and_devices(command):
+def test_devices(command, tmp_path):
+    if len(hullspeed.devices()) == 0:
+        pytest.skip("there is no OpenCL or CUDA device")
+    (tmp_path / "devices.csv").write_text(command("devices", "--format", "csv").stdout)
+    listed = pd.read_csv(tmp_path / "devices.csv")
+    for name in ("id", "name", "type", "fp64"):
+        assert list(hullspeed.devices()[name]) == list(listed[name])
+
+
+def test_indicators(command):
     listing = command("indicators").stdout
     signatures = hullspeed.indicators()["signature"]
     assert len(signatures) >= 25
