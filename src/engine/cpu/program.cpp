@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 /// Long enough to spread each step's fixed cost, short enough that shared series stay in the L2 cache.
-constexpr std::size_t usual_tile = 2048;
+/// Exact series are the largest, so a program that has many of them takes half.
+constexpr std::size_t longest_tile = 4096;
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 std::size_t round_up(std::size_t a, std::size_t b) { return divide_up(a, b) * b; }
@@ -44,6 +45,9 @@ std::size_t Program::bytes_of(Buffer::Kind kind) const {
 }
 
 std::size_t Program::lay_out(std::size_t history, std::size_t pad) {
+  const std::size_t exact =
+      std::ranges::count(placements_, Buffer::exact, [](const Placement& p) { return p.buffer->kind; });
+  const std::size_t usual_tile = 8 * exact > placements_.size() ? longest_tile / 2 : longest_tile;
   // A stripe is at least as long as its look-back, so a longer window does not cost more for each bar.
   const std::size_t lanes = tile_.kernels.lanes;
   const std::size_t wanted = round_up(std::max({usual_tile / lanes, pad, divide_up(history, lanes)}), 64);

@@ -34,7 +34,7 @@ Desk::Desk(const Job& job, const Market& market, std::span<const Basis> bases, c
         needs_.daily
             ? &*std::ranges::lower_bound(market.days().last_bar, static_cast<std::int32_t>(range.begin))
             : nullptr;
-    books_.push_back({range, needs_, close, day_ends, needs_.equity ? &extremes_ : nullptr});
+    books_.push_back({range, close, day_ends, needs_.equity ? &extremes_ : nullptr});
   }
   if (needs_.equity) program.add({&extremes_}, [this, close](Tile& tile) { extremes_.build(tile, close); });
   positions_.reserve(plan.setups.size());

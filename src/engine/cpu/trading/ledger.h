@@ -43,10 +43,9 @@ struct Extremes : Buffer {
 /// What the ledgers of one range have in common.
 struct Books {
   Range range;
-  Needs needs;
   const double* close;
-  const std::int32_t* day_ends;  ///< From the range's first day. Null unless `needs.daily`.
-  const Extremes* extremes;      ///< Null unless `needs.equity`.
+  const std::int32_t* day_ends;  ///< From the range's first day. Null if no metric needs days.
+  const Extremes* extremes;      ///< Null if no metric needs the equity.
 };
 
 /// Keeps just the sum and the count of returns.
@@ -105,6 +104,7 @@ class FullLedger : public ShortLedger {
   FullLedger(const plan::Setup& setup, const Books& books, std::vector<Trade>* trades)
       : ShortLedger(setup, books, trades),
         books_(&books),
+        extremes_(books.extremes),
         list_(trades),
         next_day_(books.day_ends),
         marked_(static_cast<Bar>(books.range.begin)) {
@@ -112,7 +112,7 @@ class FullLedger : public ShortLedger {
   }
 
   [[gnu::always_inline]] void enter(const Tile& tile, Bar bar, double side, double price, double size) {
-    mark_until(tile, bar);
+    if (bar > marked_) mark_flat(bar);
     ShortLedger::enter(tile, bar, side, price, size);
     entry_bar_ = bar;
     stake_ = cash_ * size;
@@ -120,7 +120,7 @@ class FullLedger : public ShortLedger {
   }
 
   [[gnu::always_inline]] void exit(const Tile& tile, Bar bar, double price, Reason reason, bool ambiguous) {
-    mark_until(tile, bar);
+    if (bar > marked_) mark_trade(tile, bar);
     const auto side = static_cast<int>(side_);
     const Booked trade = book(price, ambiguous);
     const double decided = ties_zero({trade.net, 1 + trade.ratio}) ? 0 : trade.net;
@@ -142,11 +142,9 @@ class FullLedger : public ShortLedger {
     }
   }
 
-  [[gnu::always_inline]] void mark_until(const Tile& tile, Bar end) {
+  void mark_until(const Tile& tile, Bar end) {
     if (end <= marked_) return;
-    if (side_ != 0) held_ += end - marked_;
-    if (books_->extremes) mark(tile, end);
-    marked_ = end;
+    side_ == 0 ? mark_flat(end) : mark_trade(tile, end);
   }
 
   Tally tally() const {
@@ -155,6 +153,7 @@ class FullLedger : public ShortLedger {
     all.net = returns.net;
     all.trades = returns.trades;
     all.ambiguous = returns.ambiguous;
+    all.equity = side_ == 0 ? cash_ : equity_line()(books_->close[marked_ - 1]);
     all.wins = static_cast<double>(wins_);
     all.held_closes = static_cast<double>(held_);
     return all;
@@ -164,38 +163,54 @@ class FullLedger : public ShortLedger {
   /// Equity at or below this is zero.
   double floor() const { return tie_tolerance * (cash_ + stake_); }
 
+  /// The equity of the open trade, as a function of the close.
+  struct EquityLine {
+    double base, units, entry_price;
+    double operator()(double close) const { return base + units * (close - entry_price); }
+  };
+  EquityLine equity_line() const {
+    return {cash_ - stake_ * commission_, side_ * stake_ / entry_price_, entry_price_};
+  }
+
+  void mark_flat(Bar end) {
+    marked_ = end;
+    peak_ = std::max(peak_, cash_);
+    sums_.trough = std::min(sums_.trough, cash_ / peak_);
+    while (day_end_ < end) end_day(cash_);
+  }
+
   // Within a trade, equity rises or falls with the close, rounding included. So the extreme closes give its
   // extremes, and the bars need reading only if it is ruined, or sets a new peak that it may then fall far
   // from.
-  [[gnu::always_inline]] void mark(const Tile& tile, Bar end) {
-    const double base = cash_ - stake_ * commission_, units = side_ * stake_ / entry_price_;
-    const auto equity_at = [&](double close) {
-      return stake_ == 0 ? cash_ : base + units * (close - entry_price_);
-    };
-    const Extremes::Pair closes = books_->extremes->between(tile, marked_, end);
+  [[gnu::always_inline]] void mark_trade(const Tile& tile, Bar end) {
+    const Bar begin = std::exchange(marked_, end);
+    held_ += end - begin;
+    if (!extremes_) return;
+    const EquityLine equity_at = equity_line();
+    const Extremes::Pair closes = extremes_->between(tile, begin, end);
     const double one = equity_at(closes.low), other = equity_at(closes.high);
     const double low = std::min(one, other), peak = std::max(peak_, std::max(one, other));
     const double trough = low / peak;
-    const bool solvent = (low > floor() && peak < infinity) || stake_ == 0;
-    if (!solvent || (peak > peak_ && trough < sums_.trough && books_->needs.drawdown)) [[unlikely]] {
-      mark_each(end, equity_at);
-      return;
+    if (!(low > floor()) || (peak > peak_ && !(trough >= sums_.trough))) [[unlikely]] {
+      return mark_each(begin, end);
     }
     peak_ = peak;
     sums_.trough = std::min(sums_.trough, trough);
-    while (day_end_ < end) end_day(equity_at(books_->close[day_end_]));
-    sums_.equity = equity_at(books_->close[end - 1]);
+    while (day_end_ < end) [[unlikely]] {
+      end_day(equity_at(books_->close[day_end_]));
+    }
   }
 
-  template <class F>
-  void mark_each(Bar end, F equity_at) {
-    for (Bar bar = marked_; bar < end; ++bar) {
-      sums_.equity = equity_at(books_->close[bar]);
-      if (sums_.equity <= floor()) sums_.equity = cash_ = stake_ = 0;
-      peak_ = std::max(peak_, sums_.equity);
-      sums_.trough = std::min(sums_.trough, sums_.equity / peak_);
-      if (bar == day_end_) end_day(sums_.equity);
+  void mark_each(Bar begin, Bar end) {
+    const EquityLine equity_at = equity_line();
+    for (Bar bar = begin; bar < end && cash_ != 0; ++bar) {
+      double equity = equity_at(books_->close[bar]);
+      if (equity <= floor()) equity = cash_ = stake_ = 0;
+      peak_ = std::max(peak_, equity);
+      sums_.trough = std::min(sums_.trough, equity / peak_);
+      if (bar == day_end_) end_day(equity);
     }
+    if (cash_ == 0) mark_flat(end);
   }
 
   void end_day(double equity) {
@@ -218,6 +233,7 @@ class FullLedger : public ShortLedger {
   void find_day_end() { day_end_ = std::min<Bar>(*next_day_++, books_->range.end - 1); }
 
   const Books* books_;
+  const Extremes* extremes_;
   std::vector<Trade>* list_;
   const std::int32_t* next_day_;
   Bar day_end_ = std::numeric_limits<Bar>::max();
