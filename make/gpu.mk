@@ -10,6 +10,8 @@ sanitizer = $(shell PATH="$$PATH:/usr/local/cuda/bin" sh -c 'command -v compute-
 gpu: all venv
 	@$(BUILD)/hullspeed devices
 	@test -n "$(DEVICE)" || { echo "No GPU was found. To try this on the CPU: make gpu DEVICE=opencl:0" >&2; exit 2; }
+	@scripts/setup.sh test
+	@$(configure) -B $(BUILD) -DHULLSPEED_TESTS=ON >/dev/null
 	cmake --build $(BUILD) --target test_gpu test_engine bench_gpu
 	$(on_device) $(BUILD)/tests/gpu/test_gpu --gtest_brief=1
 	$(on_device) $(BUILD)/tests/engine/test_engine --gtest_brief=1 --gtest_filter='*gpu*:Properties.*:Rationals.*'

@@ -8,6 +8,12 @@
 namespace hullspeed::test {
 namespace {
 
+class Fp64 : public testing::Test {
+  void SetUp() override {
+    if (lacks_precision(gpu_engine("fp64"))) GTEST_SKIP() << "the device has no fp64";
+  }
+};
+
 Engine& fp64() { return gpu_engine("fp64").engine(); }
 
 constexpr const char* cross_with_stops = R"(
@@ -19,7 +25,7 @@ short = sma(close, fast) < wma(close, slow)
 commission = 0.02%
 )";
 
-TEST(Fp64, SettlesTiesAndFlatStretchesWithoutDoubt) {
+TEST_F(Fp64, SettlesTiesAndFlatStretchesWithoutDoubt) {
   std::vector<double> close;
   for (const Bars bars = ticked_bars(3000); const double price : bars.values("close")) close.push_back(price);
   std::fill(close.begin() + 1000, close.begin() + 2000, 100.1);
@@ -30,7 +36,7 @@ TEST(Fp64, SettlesTiesAndFlatStretchesWithoutDoubt) {
   EXPECT_EQ(outcome.doubtful_bars, 0);
 }
 
-TEST(Fp64, SettlesGapsAtTheEdgeOfTheTolerance) {
+TEST_F(Fp64, SettlesGapsAtTheEdgeOfTheTolerance) {
   std::vector<double> x, edge;
   for (int bar = 0; bar < 2000; ++bar) x.push_back(1 + std::sin(bar) / 3);
   const auto average = values_of("wma(x, 9)", bars_of({{"x", x}}));
@@ -41,7 +47,7 @@ TEST(Fp64, SettlesGapsAtTheEdgeOfTheTolerance) {
   EXPECT_EQ(outcome.doubtful_bars, 2000 - 8);
 }
 
-TEST(Fp64, TurnsToExactArithmeticNearOverflowAndUnderflow) {
+TEST_F(Fp64, TurnsToExactArithmeticNearOverflowAndUnderflow) {
   for (const double scale : {1e-322, 1e-300, 1e300, 8e306}) {
     std::vector<double> x;
     for (int bar = 0; bar < 700; ++bar) x.push_back(scale * (2 + std::sin(bar / 7.0)));
@@ -53,7 +59,7 @@ TEST(Fp64, TurnsToExactArithmeticNearOverflowAndUnderflow) {
   }
 }
 
-TEST(Fp64, GivesTheSameBytesWithAndWithoutGuesses) {
+TEST_F(Fp64, GivesTheSameBytesWithAndWithoutGuesses) {
   Sweep few(cross_with_stops, ticked_bars(3500));
   few.ranges = {{0, 3500}, {700, 2749}};
   const Outcome guessed = expect_as_reference(fp64(), few);
@@ -71,14 +77,14 @@ TEST(Fp64, GivesTheSameBytesWithAndWithoutGuesses) {
   }
 }
 
-TEST(Fp64, CarriesTradesAndDaysAcrossManyStretches) {
+TEST_F(Fp64, CarriesTradesAndDaysAcrossManyStretches) {
   const Bars seconds = synth({.count = 9000, .bar_length = minute / 2});  // A day is 2,880 bars.
   expect_as_reference(fp64(),
                       Sweep("param max_bars = [1023, 1024, 2500, 8000]\nenter_long = close > 0", seconds));
   expect_as_reference(fp64(), Sweep("param trailing_stop = [1%, 4%]\nlong = sum(1, 3000) > 0", seconds));
 }
 
-TEST(Fp64, FollowsEquityIntoRuinUnderflowAndOverflow) {
+TEST_F(Fp64, FollowsEquityIntoRuinUnderflowAndOverflow) {
   expect_as_reference(fp64(), Sweep(R"(
 param fee = [-60%, 0, 30%, 60%]
 param size = [1, 400]
@@ -88,7 +94,7 @@ short = not long
                                     ticked_bars(6000)));
 }
 
-TEST(Fp64, CutsBatchesToFitTheMemory) {
+TEST_F(Fp64, CutsBatchesToFitTheMemory) {
   const Sweep sweep(cross_with_stops, ticked_bars(3500));
   const Outcome whole = fp64().run(sweep.job());
   const Outcome cut = expect_as_reference(*gpu::make_engine(gpu_engine("fp64").options, 1'000'000), sweep);
@@ -99,7 +105,7 @@ TEST(Fp64, CutsBatchesToFitTheMemory) {
   EXPECT_THAT([&] { cramped->run(sweep.job()); }, throws_error_saying("which can give 0.1 MB"));
 }
 
-TEST(Fp64, CountsItsWorkAndCanBeCancelled) {
+TEST_F(Fp64, CountsItsWorkAndCanBeCancelled) {
   const Sweep sweep(cross_with_stops, ticked_bars(500));
   Monitor monitor;
   Job job = sweep.job();

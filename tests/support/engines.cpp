@@ -6,6 +6,11 @@
 #include <map>
 #include <memory>
 
+#include "engine/gpu/gpu.h"
+
+// PoCL leaks a few bytes whenever it compiles.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() { return "leak:libpocl"; }
+
 namespace hullspeed::test {
 
 std::vector<TestedEngine> fast_engines() {
@@ -19,9 +24,16 @@ std::vector<TestedEngine> fast_engines() {
   }
   for (const char* precision : {"fp64", "fp32"}) {
     const TestedEngine gpu = gpu_engine(precision);
-    if (gpu.options.device != "none") all.push_back(gpu);
+    if (gpu.options.device != "none" && !lacks_precision(gpu)) all.push_back(gpu);
   }
   return all;
+}
+
+bool lacks_precision(const TestedEngine& tested) {
+  for (const gpu::DeviceInfo& device : gpu::find_devices().devices) {
+    if (device.id == tested.options.device) return tested.options.precision == "fp64" && !device.fp64;
+  }
+  return false;  // A missing device fails its tests.
 }
 
 TestedEngine gpu_engine(const std::string& precision) {

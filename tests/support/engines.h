@@ -28,6 +28,8 @@ TestedEngine reference_engine();
 /// On the device that HULLSPEED_TEST_DEVICE names, or else on opencl:0, which PoCL provides without a card.
 /// With the name `none`, fast_engines() leaves it out.
 TestedEngine gpu_engine(const std::string& precision);
+/// As Apple's GPUs lack fp64.
+bool lacks_precision(const TestedEngine& tested);
 /// Every other engine, on each instruction set and number of threads.
 std::vector<TestedEngine> fast_engines();
 /// The reference, and one engine of each family.
