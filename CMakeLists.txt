@@ -49,6 +49,13 @@ foreach(part base data lang plan engine engine/reference engine/cpu engine/gpu e
   endif()
 endforeach()
 
+if(HULLSPEED_SANITIZE)
+  # Optimising instrumented code is slow, and pays only where the tests spend their time.
+  foreach(part cpu reference)
+    target_compile_options(hullspeed_${part} PRIVATE -O1)
+  endforeach()
+endif()
+
 include(cmake/install.cmake)
 if(HULLSPEED_PYTHON)
   add_subdirectory(python)

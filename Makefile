@@ -43,7 +43,7 @@ test-cpp: test-tools all
 
 # $(call sanitized,FOLDER,SANITIZERS) configures a second build.
 sanitized = $(configure) -B $(1) -DHULLSPEED_TESTS=ON -DHULLSPEED_SANITIZE=$(2) -DCMAKE_BUILD_TYPE=None \
-            -DCMAKE_CXX_FLAGS="-O1 -g1" >/dev/null
+            -DCMAKE_CXX_FLAGS=-g1 >/dev/null
 
 test-sanitized: test-tools
 	@$(call sanitized,$(BUILD)-asan,address$(comma)undefined)

@@ -31,11 +31,14 @@ class Run {
         order_(running_order(job.strategy, job.combinations)),
         bars_(std::ranges::max(job.ranges, {}, &Range::end).end) {}
 
-  void sweep(std::size_t begin, std::size_t end) {
-    if (!try_chunk(begin, end)) {
-      sweep(begin, (begin + end) / 2);
-      sweep((begin + end) / 2, end);
-    }
+  /// Halves a chunk that needs too much memory, but not below what its combinations would need anyway.
+  void sweep(std::size_t begin, std::size_t end, std::size_t room = most_bytes) {
+    const std::size_t needed = try_chunk(begin, end, room);
+    if (needed <= room) return;
+    const std::size_t least = 4 * try_chunk(begin, begin + 1, 0);
+    if (needed <= least) return sweep(begin, end, needed);
+    sweep(begin, (begin + end) / 2, std::max(room, least));
+    sweep((begin + end) / 2, end, std::max(room, least));
   }
 
   Outcome finish() {
@@ -57,8 +60,8 @@ class Run {
     }
   }
 
-  /// Does nothing, and says so, if the chunk needs too much memory.
-  bool try_chunk(std::size_t begin, std::size_t end) {
+  /// Returns the bytes that the chunk needs, and runs it if they fit in `room`.
+  std::size_t try_chunk(std::size_t begin, std::size_t end, std::size_t room) {
     if (job_.monitor) job_.monitor->check();
     const plan::Plan plan = plan_of(begin, end);
     const std::vector<Verdicts> verdicts = judge_ ? judge_(plan) : std::vector<Verdicts>();
@@ -66,13 +69,14 @@ class Run {
     SeriesCompiler series(plan, program, job_.monitor, verdicts);
     Desk desk(job_, market_, bases_, plan, series, program);
     for (std::size_t i = begin; i < end; ++i) desk.add(plan.setups[i - begin], order_[i], outcome_);
-    if (series.lay_out() > most_bytes && end - begin > 1) return false;
+    const std::size_t needed = series.lay_out();
+    if (needed > room) return needed;
 
     const Tile& last = program.run(job_.monitor, end - begin);
     if (job_.monitor) job_.monitor->advance((job_.bars.count - bars_) * (end - begin));
     compared_bars_ += last.compared_bars;
     doubtful_bars_ += last.doubtful_bars;
-    return true;
+    return needed;
   }
 
   Outcome outcome_;

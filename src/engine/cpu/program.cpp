@@ -62,7 +62,7 @@ std::size_t Program::lay_out(std::size_t history, std::size_t pad) {
   using Lease = std::pair<std::int32_t, const Placement*>;
   std::priority_queue<Lease, std::vector<Lease>, std::greater<>> leases;
   std::array<std::vector<std::size_t>, Buffer::kinds> free;
-  bytes_ = 0;
+  std::size_t touched = bytes_ = 0;
   for (Placement& placement : placements_) {
     for (; !leases.empty() && leases.top().first < placement.first_step; leases.pop()) {
       free[leases.top().second->buffer->kind].push_back(leases.top().second->offset);
@@ -71,13 +71,16 @@ std::size_t Program::lay_out(std::size_t history, std::size_t pad) {
     if (offsets.empty()) {
       offsets.push_back(bytes_);
       // An odd number of lines keeps equal places in different buffers out of one cache set.
-      bytes_ += (divide_up(bytes_of(placement.buffer->kind), cache_line) | 1) * cache_line;
+      const std::size_t bytes = (divide_up(bytes_of(placement.buffer->kind), cache_line) | 1) * cache_line;
+      bytes_ += bytes;
+      // Exits have room for an entry on every bar, and fill from the front.
+      touched += placement.buffer->kind == Buffer::exits ? bytes / 4 : bytes;
     }
     placement.offset = offsets.back();
     offsets.pop_back();
     leases.emplace(placement.buffer->last_step, &placement);
   }
-  return bytes_;
+  return touched;
 }
 
 const Tile& Program::run(Monitor* monitor, std::size_t work_per_bar) {

@@ -70,6 +70,13 @@ struct Comparison {
     return tile.kernels.compare(taps, bounds.margin(), tile.stripe, above(tile), below(tile));
   }
 
+  /// A series ties itself wherever it is defined, as on the diagonal of a grid.
+  void with_itself(Tile& tile, const Bounds& bounds) const {
+    std::fill_n(above(tile), tile.words, 0);
+    std::fill_n(below(tile), tile.words, 0);
+    settle(tile, !bounds.holes && bounds.error < infinity);
+  }
+
   void by_sketches(Tile& tile, const Sketch& x, const Sketch& y) const {
     if (!x.usable || !y.usable) return settle(tile, by_taps(tile, x.linear.plus(y.linear, -1)));
     const bool all_settled = tile.kernels.compare_sketches(x.as<std::int16_t>(), y.as<std::int16_t>(),
@@ -155,6 +162,12 @@ Sketch* SeriesCompiler::sketch(NodeId id, NodeId group) {
 BitArray* SeriesCompiler::add_bounded_comparison(NodeId a, NodeId b) {
   const Comparison comparison{a, b, &footprint(a), &footprint(b), program_.make<BitArray>(), &careful_};
   const Linear &left = linear(a), &right = linear(b);
+  if (a == b) {
+    use(*comparison.a_reads);
+    program_.add({comparison.out},
+                 [comparison, &left](Tile& tile) { comparison.with_itself(tile, left.bounds()); });
+    return comparison.out;
+  }
   Sketch *x = nullptr, *y = nullptr;
   std::optional<Linear> difference;
   if (pays_to_sketch(a) && pays_to_sketch(b)) {

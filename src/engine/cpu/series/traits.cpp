@@ -39,7 +39,10 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
       Traits& source = all[operand];
       ++source.users;
       source.comparisons += node.op == Op::greater;
+      // One hole would spoil a running sum to the end of its stripe, so a window takes such a series exactly.
+      if (plan::is_window(node.op) && source.holed) source.windowed = source.linear = source.holed = false;
       from_window |= source.windowed;
+      traits.holed |= source.holed;
       traits.smoothed |= source.smoothed;
       traits.level = std::max(traits.level, source.level);
       traits.warm_up = std::max(traits.warm_up, source.warm_up);
@@ -82,6 +85,8 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
       default: break;
     }
     if (plan::is_window(node.op) || node.op == Op::smooth) traits.warm_up += node.n - 1;
+    traits.holed |= node.op == Op::stdev || node.op == Op::sqrt || (node.op == Op::divide && !traits.linear);
+    traits.holed &= traits.windowed;
     traits.never = traits.warm_up >= bars;
     if (traits.never) traits.windowed = traits.linear = false;
   }

@@ -12,6 +12,7 @@ struct Traits {
   bool never = false;       ///< Undefined on every bar, such as a window longer than the data.
   bool windowed = false;    ///< Made from sum, wma or stdev by operations that have error bounds.
   bool smoothed = false;    ///< Made from a recursive filter, so it seldom ties.
+  bool holed = false;       ///< Its bounded form leaves out bars near a zero root or divisor.
   bool linear = false;      ///< A sum, a lag, or a product with a constant.
   std::uint16_t level = 0;  ///< The most recursive filters along any chain of operands, itself included.
   std::int32_t users = 0;
