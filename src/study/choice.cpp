@@ -37,6 +37,14 @@ void add_neighbours(std::vector<double>& cells, std::span<const std::uint32_t> r
   }
 }
 
+/// The median of the scored heights, or the upper of two. At least one must be scored.
+double middle_height(std::vector<double> heights) {
+  std::erase_if(heights, [](double height) { return !(height > unscored_height); });
+  const auto middle = heights.begin() + std::ssize(heights) / 2;
+  std::ranges::nth_element(heights, middle);
+  return *middle;
+}
+
 std::vector<std::string> edges_of(const Strategy& strategy, std::span<const double> combination) {
   std::vector<std::string> edges;
   for (std::size_t i = 0; i < combination.size(); ++i) {
@@ -123,6 +131,8 @@ std::optional<Choice> Chooser::peak() const {
   for (const double height : heights_) {
     if (height > unscored_height) worst = std::min(worst, height);
   }
+  // A corner has few neighbours, so one good row beside it would carry it however poor it is itself.
+  const Value middle = datum(middle_height(heights_));
   std::vector<double> sums(heights_.size());
   std::vector<double> counts(heights_.size());
   for (std::size_t point = 0; point < heights_.size(); ++point) {
@@ -141,7 +151,8 @@ std::optional<Choice> Chooser::peak() const {
   std::optional<std::size_t> top;
   const auto mean = [&](std::size_t point) { return datum(sums[point] / counts[point]); };
   for (std::size_t point = 0; point < heights_.size(); ++point) {
-    if (heights_[point] > unscored_height && (!top || exceeds(mean(point), mean(*top)))) top = point;
+    if (!(heights_[point] > unscored_height) || exceeds(middle, datum(heights_[point]))) continue;
+    if (!top || exceeds(mean(point), mean(*top))) top = point;
   }
   const double sign = upward(rule_.metric);
   return Choice{strategy_.combination_at(*top), sign * heights_[*top], sign * mean(*top).value,

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "engine/reference/account.h"
 #include "engine/workers.h"
 
 namespace hullspeed::study {
@@ -70,6 +71,30 @@ void count_from(std::size_t first_bar, Trade& trade) {
   trade.exit_bar += first_bar;
 }
 
+/// The next span starts flat, so a position that is open at the last close leaves there and pays for it.
+void close_out(reference::Record& record, const plan::Setup& setup, reference::Evaluator& evaluator) {
+  if (!record.open_trade) return;
+  Trade& last = *record.open_trade;
+  last.exit_price *= 1 - last.side * setup.slippage;
+
+  // Its stake depends on every trade before it, so all are booked again.
+  reference::Account account(setup);
+  const auto book = [&](const Trade& trade) {
+    const std::size_t signal_bar = trade.entry_bar - (setup.fill == plan::Fill::next_open ? 1 : 0);
+    const double size = setup.size == plan::no_node ? 1 : evaluator.series(setup.size)[signal_bar].value;
+    account.enter(trade.side, trade.entry_price, size);
+    return account.exit(trade.exit_price, trade.ambiguous);
+  };
+  for (const Trade& trade : record.trades) book(trade);
+  last.pnl_pct = 100 * book(last);
+  record.trades.push_back(last);
+  // An account that was ruined at some close stays so, whatever its trades came to.
+  if (record.equity.back() > 0) record.equity.back() = account.mark(last.exit_price, true);
+  for (const auto sum : {&Tally::net, &Tally::trades, &Tally::wins, &Tally::gains, &Tally::losses}) {
+    record.tally.*sum = account.tally().*sum;
+  }
+}
+
 /// A day that two spans share is one day, so the tallies' daily sums cannot simply be added.
 void tally_equity(std::span<const double> equity, const data::Days& days, Range range, Tally& tally) {
   auto day_end = std::ranges::lower_bound(days.last_bar, static_cast<std::int32_t>(range.begin));
@@ -93,11 +118,11 @@ void tally_equity(std::span<const double> equity, const data::Days& days, Range 
 
 }  // namespace
 
-std::vector<reference::Record> trade_test_spans(const Strategy& strategy, const Bars& bars,
-                                                std::span<const Fold> folds, const StudyOptions& options) {
-  std::vector<reference::Record> records(folds.size());
+std::vector<TestSpan> trade_test_spans(const Strategy& strategy, const Bars& bars,
+                                       std::span<const Fold> folds, const StudyOptions& options) {
+  std::vector<TestSpan> spans(folds.size());
   for (std::size_t i = 0; i < folds.size(); ++i) {
-    if (!folds[i].choice) records[i].equity.assign(folds[i].test.end - folds[i].test.begin, 1);
+    if (!folds[i].choice) spans[i].record.equity.assign(folds[i].test.end - folds[i].test.begin, 1);
   }
   const std::vector<SharedRun> runs = share_runs(strategy, bars, folds);
   Workers(options.engine.threads).run(runs.size(), [&](std::size_t index) {
@@ -112,17 +137,21 @@ std::vector<reference::Record> trade_test_spans(const Strategy& strategy, const 
     reference::Evaluator evaluator(plan, options.monitor);
     for (const std::size_t i : run.folds) {
       const Range test{folds[i].test.begin - first, folds[i].test.end - first};
-      reference::Record& record = records[i] = reference::trade(plan.setups.front(), evaluator, market, test);
+      reference::Record& record = spans[i].record;
+      record = reference::trade(plan.setups.front(), evaluator, market, test);
+      spans[i].swept = record.tally;
+      close_out(record, plan.setups.front(), evaluator);
       for (Trade& trade : record.trades) count_from(first, trade);
       if (record.open_trade) count_from(first, *record.open_trade);
     }
   });
-  return records;
+  return spans;
 }
 
-reference::Record stitch(std::span<const reference::Record> records, const data::Days& days, Range range) {
+reference::Record stitch(std::span<const TestSpan> spans, const data::Days& days, Range range) {
   reference::Record whole;
-  for (const reference::Record& record : records) {
+  for (const TestSpan& span : spans) {
+    const reference::Record& record = span.record;
     const double start = whole.equity.empty() ? 1 : whole.equity.back();
     for (const double equity : record.equity) whole.equity.push_back(start * equity);
     whole.trades.insert(whole.trades.end(), record.trades.begin(), record.trades.end());

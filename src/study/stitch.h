@@ -9,11 +9,17 @@
 
 namespace hullspeed::study {
 
-/// One record for each fold, from the reference engine, each from an equity of 1.
-std::vector<reference::Record> trade_test_spans(const Strategy& strategy, const Bars& bars,
-                                                std::span<const Fold> folds, const StudyOptions& options);
+/// One fold's test span, traded from an equity of 1.
+struct TestSpan {
+  Tally swept;               ///< As a sweep of the span has it, with a last position left open.
+  reference::Record record;  ///< With that position closed, so that `open_trade` is also the last trade.
+};
+
+/// One for each fold, from the reference engine.
+std::vector<TestSpan> trade_test_spans(const Strategy& strategy, const Bars& bars,
+                                       std::span<const Fold> folds, const StudyOptions& options);
 
 /// Each span starts with the equity that the one before ended on. `range` is all the spans together.
-reference::Record stitch(std::span<const reference::Record> records, const data::Days& days, Range range);
+reference::Record stitch(std::span<const TestSpan> spans, const data::Days& days, Range range);
 
 }  // namespace hullspeed::study

@@ -81,6 +81,19 @@ ResultTable table_of_folds(const std::vector<Fold>& folds, ResultTable tests, co
   return table;
 }
 
+/// The stitched account's trades. Those that a span's end closed have a reason that no engine gives.
+ResultTable table_of_stitched_trades(const reference::Record& whole, std::span<const study::TestSpan> spans,
+                                     const Bars& bars) {
+  ResultTable table = study::table_of_trades(whole.trades, bars);
+  std::vector<std::string>& reasons = std::ranges::find(table.fields, "reason", &Field::name)->texts;
+  std::size_t trades = 0;
+  for (const study::TestSpan& span : spans) {
+    trades += span.record.trades.size();
+    if (span.record.open_trade) reasons[trades - 1] = "span_end";
+  }
+  return table;
+}
+
 void check_names(const Strategy& strategy, const Job& job) {
   std::set<std::string> columns{"fold",         "edge",      "train_from", "train_to",
                                 "train_trades", "test_from", "test_to"};
@@ -94,8 +107,8 @@ void check_names(const Strategy& strategy, const Job& job) {
   }
 }
 
-std::vector<std::string> notes_on(const std::vector<Fold>& folds,
-                                  const std::vector<reference::Record>& records, const ChoiceRule& rule) {
+std::vector<std::string> notes_on(const std::vector<Fold>& folds, std::span<const study::TestSpan> spans,
+                                  const ChoiceRule& rule) {
   std::vector<std::string> notes;
   const auto note = [&](std::ptrdiff_t count, const std::string& what) {
     if (count > 0) notes.push_back(fmt::format("In {} of {} folds {}", count, folds.size(), what));
@@ -107,10 +120,10 @@ std::vector<std::string> notes_on(const std::vector<Fold>& folds,
   note(std::ranges::count_if(folds,
                              [](const Fold& fold) { return fold.choice && !fold.choice->edges.empty(); }),
        "the choice lies on the grid's edge. Better values may lie beyond it: widen the range.");
-  note(std::ranges::count_if(records,
-                             [](const reference::Record& record) { return record.open_trade.has_value(); }),
-       "a position was still open at the end. The equity values it at that close, without the costs of "
-       "leaving, and it counts as no trade.");
+  note(std::ranges::count_if(spans,
+                             [](const study::TestSpan& span) { return span.record.open_trade.has_value(); }),
+       "a position was still open at the end. The stitched account closes it there and pays the costs "
+       "of leaving, which the fold's own scores leave out.");
   return notes;
 }
 
@@ -128,20 +141,20 @@ WalkForward walkforward(const Strategy& strategy, const Bars& bars, const WalkFo
   walk.engine = engine->describe();
   walk.combinations = study::train(*engine, job, options.rule, walk.folds, sink);
 
-  const auto records = study::trade_test_spans(strategy, bars, walk.folds, options);
+  const auto spans = study::trade_test_spans(strategy, bars, walk.folds, options);
   const data::Days days = data::days_of(bars);
   ResultTable tests;
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    tests.append(row_of(job, records[i].tally, basis_of(days, walk.folds[i].test, options.periods_per_year)));
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    tests.append(row_of(job, spans[i].swept, basis_of(days, walk.folds[i].test, options.periods_per_year)));
   }
   walk.rows = table_of_folds(walk.folds, std::move(tests), job, options.rule.metric);
-  walk.notes = notes_on(walk.folds, records, options.rule);
+  walk.notes = notes_on(walk.folds, spans, options.rule);
 
   const Range range{walk.folds.front().test.begin, walk.folds.back().test.end};
-  reference::Record whole = study::stitch(records, days, range);
+  reference::Record whole = study::stitch(spans, days, range);
   const Basis basis = basis_of(days, range, options.periods_per_year);
   walk.stitched = {.summary = row_of(job, whole.tally, basis),
-                   .trades = study::table_of_trades(whole.trades, bars),
+                   .trades = table_of_stitched_trades(whole, spans, bars),
                    .equity = study::table_of_equity(std::move(whole.equity), bars, range),
                    .range = range};
   auto& summary = walk.stitched.summary.fields;

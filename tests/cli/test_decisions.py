@@ -42,6 +42,7 @@ def test_the_verdict_stays_out_of_piped_rows(cli):
 
 def test_a_walk_forward_can_be_redone_by_hand(cli):
     folds = cli.rows(*WALK, "--sort", "pnl_pct", "--summary", "all.csv", "--equity", "equity.csv")
+    trades = cli.rows(*WALK, "--sort", "pnl_pct", "--trades", "-")
     assert len(folds) == 5
     for fold in folds:
         best = best_of(cli.rows(*SWEEP, "--from", fold["train_from"], "--to", fold["train_to"]), "pnl_pct")
@@ -50,10 +51,40 @@ def test_a_walk_forward_can_be_redone_by_hand(cli):
         chosen = ("-p", f"fast={fold['fast']}", "-p", f"slow={fold['slow']}")
         (tested,) = cli.rows(*SWEEP, *chosen, "--from", fold["test_from"], "--to", fold["test_to"])
         assert float(fold["test_return_pct"]) == pytest.approx(float(tested["return_pct"]))
-    growth = math.prod(1 + float(fold["test_return_pct"]) / 100 for fold in folds)
+    growth = math.prod(1 + float(trade["pnl_pct"]) / 100 for trade in trades)
     assert float(cli.read("equity.csv")[-1]["equity"]) == pytest.approx(growth)
     assert float(cli.read("all.csv")[0]["return_pct"]) == pytest.approx(100 * (growth - 1))
     assert {fold["train_from"] for fold in cli.rows(*WALK, "--anchored")} == {"2024-01-01T00:00:00Z"}
+
+
+@pytest.mark.parametrize("fill", ["close", "next_open"])
+@pytest.mark.parametrize(("rule", "side"), [("long", 1), ("short", -1)])
+def test_a_position_open_at_a_folds_end_pays_to_leave(cli, rule, side, fill):
+    costs = "fee = 1%\ncommission = 0.2%\nslippage = 0.3%\nsize = share"
+    (cli.folder / "hold.strategy").write_text(f"{rule} = close > 0\nfill = {fill}\n{costs}\n")
+    shares = [(bar + 1) / 10 for bar in range(8)]
+    (cli.folder / "flat.csv").write_text("open,close,share\n" + "".join(f"100,100,{x}\n" for x in shares))
+    walk = ("walkforward", "hold.strategy", "flat.csv", "--train", 2, "--test", 2)
+    files = ("--summary", "all.csv", "--trades", "trades.csv")
+    folds = cli.rows(*walk, "--metrics", "return_pct,pnl_pct,trades", *files)
+
+    ratio = (1 - side * 0.003) / (1 + side * 0.003)
+    net = side * (ratio - 1) - 0.01 - 0.002 * (1 + ratio)
+    growth = math.prod(1 + share / 1.002 * net for share in shares[2::2])
+    (summary,) = cli.read("all.csv")
+    assert float(summary["return_pct"]) == pytest.approx(100 * (growth - 1))
+    assert float(summary["pnl_pct"]) == pytest.approx(300 * net)
+    assert [trade["reason"] for trade in cli.read("trades.csv")] == ["span_end"] * 3
+    assert [fold["test_trades"] for fold in folds] == ["0"] * 3
+
+
+def test_a_plateau_is_no_poor_corner_beside_a_good_row(cli):
+    # Each n holds for one bar, and earns 0%, 9%, -2%, 1% and 1%. The first has the best mean.
+    closes = (100, 100, 109, 106.82, 107.8882, 108.967082)
+    (cli.folder / "steps.csv").write_text("close,at\n" + "".join(f"{x},{i}\n" for i, x in enumerate(closes)))
+    (cli.folder / "once.strategy").write_text("param n = 0..4\nlong = at == n\nfill = close\n")
+    told = cli("sweep", "once.strategy", "steps.csv", "--metrics", "pnl_pct", "--pick", "plateau").stderr
+    assert "Chose n=1 " in told
 
 
 @pytest.mark.parametrize("method", ["sobol", "random", "descent"])

@@ -83,7 +83,8 @@ TEST(Choice, PlateauIsThePeakOfTheMeanOverTouchingPoints) {
         sum += scores[j];
         ++count;
       }
-      means.push_back(sum / count);
+      const auto better = std::ranges::count_if(scores, [&](double score) { return score > scores[i]; });
+      means.push_back(2 * better < std::ssize(scores) ? sum / count : -infinity);
     }
     const auto peak = std::ranges::max_element(means);
     const Choice choice = *choose_on(grid, plateau, scores);

@@ -115,8 +115,13 @@ void expect_folds_equal_sweeps(const Strategy& strategy, const Bars& bars,
     }
     trades.append(backtest(strategy, bars, choice.combination, {span}).trades);
   }
+  std::vector<std::size_t> by_rules;
+  for (std::size_t row = 0; row < walk.stitched.trades.rows(); ++row) {
+    if (walk.stitched.trades.find("reason")->texts[row] != "span_end") by_rules.push_back(row);
+  }
+  const ResultTable stitched = walk.stitched.trades.select(by_rules);
   for (const char* name : {"entry_bar", "exit_bar", "pnl_pct"}) {
-    EXPECT_THAT(walk.stitched.trades[name], testing::ElementsAreArray(trades[name]));
+    EXPECT_THAT(stitched[name], testing::ElementsAreArray(trades[name]));
   }
 }
 
@@ -147,7 +152,7 @@ TEST(WalkForward, StitchedMetricsAreThoseOfTheStitchedEquity) {
       walkforward(averages(), bars, {.train = "240", .test = "100", .metrics = all_metrics()});
   const ResultTable& summary = walk.stitched.summary;
   double growth = 1;
-  for (const double gain : walk.rows["test_return_pct"]) growth *= 1 + gain / 100;
+  for (const double gain : walk.stitched.trades["pnl_pct"]) growth *= 1 + gain / 100;
   EXPECT_THAT(summary["return_pct"][0], near(100 * (growth - 1)));
   EXPECT_EQ(summary["trades"][0], walk.stitched.trades.rows());
   const auto wins =

@@ -131,12 +131,12 @@ def test_a_backtest_zooms_in_on_its_trades(reports):
 
 
 def test_a_walk_forward_shows_its_folds(reports):
-    folds = reports.open("walkforward", *INPUTS, *KINDS["walkforward"])
+    folds = reports.open("walkforward", *INPUTS, *KINDS["walkforward"], "--trades", "trades.csv")
     assert reports.column("#folds", "test_from") == [fold["test_from"][:10] for fold in folds]
     assert reports.column("#folds", "stop") == [fold["stop"] for fold in folds]
     assert reports.count(".chosen") == len(folds) == 4
     assert reports.count("#equity .band") == 2
-    assert reports.tile("trades") == sum(int(fold["test_trades"]) for fold in folds)
+    assert reports.tile("trades") == len((reports.folder / "trades.csv").read_text().splitlines()) - 1
     assert "had not seen" in reports.page.inner_text("#headline")
 
 
