@@ -79,9 +79,18 @@ def _from_pandas(frame: Any) -> list[Series]:
     names = _price_names(list(frame.columns)) if frame.columns.nlevels > 1 else frame.columns
     series = [_from_pandas_column(str(name), frame.iloc[:, at]) for at, name in enumerate(names)]
     levels = (frame.index.get_level_values(at) for at in range(frame.index.nlevels))
-    # An index of bare numbers only counts the rows.
-    meaningful = [level for level in levels if level.name is not None or level.dtype.kind not in "iuf"]
+    timed = any(_core.names_time(one.name) or one.cells.dtype.kind == "M" for one in series)
+    meaningful = [
+        level
+        for level in levels
+        if level.name is not None or level.dtype.kind not in "iuf" or not (timed or _counts_rows(level))
+    ]
     return [_from_pandas_column(str(level.name or "time"), level) for level in meaningful] + series
+
+
+def _counts_rows(index: Any) -> bool:
+    """Whether bare numbers are what is left of pandas' own index, and not epochs or dates like 20240131."""
+    return getattr(index, "step", None) == 1 or not (index.dropna() >= 10**7).all() or index.empty
 
 
 def _price_names(labels: list[tuple[Any, ...]]) -> list[str]:

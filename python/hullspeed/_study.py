@@ -59,7 +59,7 @@ def parse(strategy: Strategy, params: Params | None, origin: str = "strategy") -
         parsed = _core.Strategy.parse(strategy, origin)
     else:
         parsed = _core.Strategy.load(os.path.expanduser(strategy))
-    for name, values in (params or {}).items():
+    for name, values in () if params is None else params.items():
         if isinstance(values, range) and values and values.step > 0:  # As text, a huge range is never built.
             values = f"{values[0]}..{values[-1]} step {values.step}"
         if isinstance(values, str):

@@ -74,7 +74,12 @@ ResultTable from_columns(const Dict& columns) {
 std::vector<Metric> metrics_named(const std::vector<std::string>& names) {
   std::vector<Metric> metrics;
   metrics.reserve(names.size());
-  for (const std::string& name : names) metrics.push_back(metric_named(name));
+  for (const std::string& name : names) {
+    const std::vector<Metric> named = name == "all"       ? all_metrics()
+                                      : name == "default" ? default_metrics()
+                                                          : std::vector{metric_named(name)};
+    metrics.insert(metrics.end(), named.begin(), named.end());
+  }
   return metrics;
 }
 

@@ -38,6 +38,8 @@ def test_every_example_sweeps_alike(strategy, bars, prices, command, same_bytes)
     [
         ("-p fast=3..9 -p slow=[30,40]", {"params": {"fast": range(3, 10), "slow": [30, 40]}}),
         ("--metrics trades,calmar --sort sortino", {"metrics": ["trades", "calmar"], "sort": "sortino"}),
+        ("--metrics default,calmar", {"metrics": "default,calmar"}),
+        ("-p fast=3 -p slow=30", {"params": pd.Series({"fast": 3, "slow": 30})}),
         ("--top 3 --from 2024-02 --to 2024-04-10", {"top": 3, "start": "2024-02", "end": "2024-04-10"}),
         ("--timezone Asia/Tokyo --periods-per-year 252", {"timezone": "Asia/Tokyo", "periods_per_year": 252}),
         ("--engine reference --threads 1", {"engine": "reference", "threads": 1}),

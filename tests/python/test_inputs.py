@@ -147,6 +147,13 @@ def test_sorting_is_noted_at_the_callers_line(bars):
     assert notes[0].filename == __file__
 
 
+def test_an_unnamed_index_of_epochs_is_the_time_but_row_numbers_are_not(bars):
+    frame = indexed(bars).set_axis(bars["time"].view("int64") // 10**9)
+    with pytest.warns(hullspeed.Note, match="newest first"):
+        assert_same(hullspeed.load(frame[::-1]), bars)
+    assert "time" not in hullspeed.load(frame.reset_index(drop=True).iloc[[1, 2, 5]]).columns
+
+
 def test_a_column_of_words_is_an_error_only_when_used(bars):
     data = dict(bars) | {"mood": ["calm"] * len(bars)}
     assert_same(hullspeed.sweep(CROSS, data), hullspeed.sweep(CROSS, bars))
