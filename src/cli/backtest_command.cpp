@@ -76,6 +76,9 @@ int backtest_command(Call& call) {
           '\n');
     show_trades(result);
   }
+  if (result.trades.rows() == 0 && !result.open_trade) {
+    note("note: the strategy made no trade. --series shows its rules bar by bar.");
+  }
   note_basis(bars, result.range, options.metrics, options.periods_per_year);
   if (report) report.write(backtest_report(strategy, bars, result, report.options));
   return 0;

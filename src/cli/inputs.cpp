@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 #include <sstream>
+#include <utility>
 
 #include "cli/console.h"
+#include "cli/slips.h"
 
 namespace hullspeed::cli {
 namespace {
@@ -74,6 +76,7 @@ Strategy StudyInput::load_strategy() const {
     strategy.set(without_margins(parameter.substr(0, equals)),
                  std::string_view(parameter).substr(equals + 1));
   }
+  note_slips(strategy);
   return strategy;
 }
 
@@ -95,8 +98,18 @@ void declare_engine(Call& call, EngineOptions& options) {
   call.group("Engine");
   call.choice("--engine", {"auto", "cpu", "gpu", "reference"}, options.engine, "All give the same trades");
   call.option("--threads", "N", options.threads, "By default every core");
-  call.option("--device", "ID", options.device, "Which GPU, such as cuda:0");
-  call.choice("--precision", {"auto", "fp32", "fp64"}, options.precision, "The GPU's arithmetic");
+  // Options are taken in the order declared, so the engine is known by the time these are.
+  const auto for_gpu_only = [&options](Option& option) {
+    option.take = [&options, take = std::move(option.take)](const std::string& text) {
+      if (text != "auto" && (options.engine == "cpu" || options.engine == "reference")) {
+        throw Error(fmt::format("this is for a GPU, which --engine {} does not use", options.engine));
+      }
+      take(text);
+    };
+  };
+  for_gpu_only(call.option("--device", "ID", options.device, "Which GPU, such as cuda:0"));
+  for_gpu_only(
+      call.choice("--precision", {"auto", "fp32", "fp64"}, options.precision, "The GPU's arithmetic"));
   call.option("--simd", "TARGET", options.simd, "Force an instruction set, such as AVX2");
   call.group("Options");
 }

@@ -6,6 +6,7 @@
 #include "cli/console.h"
 #include "cli/decision.h"
 #include "cli/inputs.h"
+#include "cli/slips.h"
 #include "hullspeed/sweep.h"
 
 namespace hullspeed::cli {
@@ -100,11 +101,13 @@ int sweep_command(Call& call) {
   const bool streamed = writer && !options.sort && options.top == 0;
   const std::size_t shown = writer || options.top == 0 ? best_rows_shown : options.top;
   if (streamed || !writer) options.top = shown;
+  TradeWatch watch;
   const SweepResult result = [&] {
     const ProgressBar progress(call.monitor());
     return sweep(strategy, bars, options, [&](const ResultTable& rows) {
       if (streamed) writer->append(rows);
       decision.add(rows);
+      watch.add(rows);
     });
   }();
   if (streamed) {
@@ -120,6 +123,7 @@ int sweep_command(Call& call) {
   }
   note_basis(bars, result.range, result.metrics, options.periods_per_year);
   note_speed(result);
+  watch.note_if_none();
   decision.conclude(bars, output);
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/decision.h"
+#include "cli/slips.h"
 
 namespace hullspeed::cli {
 
@@ -22,10 +23,12 @@ int sweep_each_file(Call& call, const StudyInput& input, const Strategy& strateg
   // Rows in grid order go straight to their file, and only each symbol's best is kept.
   const bool streamed = writer && !options.sort && options.top == 0;
   if (streamed || (!writer && options.top == 0)) options.top = 1;
+  TradeWatch watch;
   const EachResult result = [&] {
     const ProgressBar progress(call.monitor());
     return sweep_each(strategy, symbols, options, [&](const ResultTable& rows) {
       if (streamed) writer->append(rows);
+      watch.add(rows);
     });
   }();
   if (streamed) {
@@ -47,6 +50,7 @@ int sweep_each_file(Call& call, const StudyInput& input, const Strategy& strateg
   if (result.choice && !result.choice->edges.empty()) note("warning: " + edge_warning(*result.choice));
   note(fmt::format("Swept {} over {} in {:.3f} s on {}.", counted(result.ranking.rows(), "combination"),
                    counted(symbols.size(), "symbol"), result.seconds, result.engine));
+  watch.note_if_none();
   return 0;
 }
 

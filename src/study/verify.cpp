@@ -175,6 +175,9 @@ Verification verify(Engine& engine, const Strategy& strategy, const Bars& bars,
 }
 
 Verification verify(const Strategy& strategy, const Bars& bars, const VerifyOptions& options) {
+  if (options.engine.engine == "reference") {
+    throw Error("verify checks an engine against the reference, so choose another: auto, cpu or gpu");
+  }
   return verify(*make_engine(options.engine), strategy, bars, options);
 }
 
