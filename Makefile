@@ -28,7 +28,7 @@ venv: .venv/installed
 .venv/installed: $(wildcard requirements/*.txt)
 	@scripts/setup.sh python
 	python3 -m venv .venv
-	$(PYTHON) -m pip install -q --disable-pip-version-check --no-compile $(addprefix -r ,$^)
+	$(PYTHON) -m pip install -q --disable-pip-version-check $(addprefix -r ,$^)
 	@touch $@
 
 test:: test-tools test-cpp test-sanitized

@@ -14,7 +14,8 @@
 
 namespace hullspeed {
 
-/// `plateau` takes the peak of the score averaged over each grid point and those that touch it.
+/// `plateau` takes the peak of the score averaged over each grid point and those that touch it, among
+/// the points whose own score is in the better half.
 enum class Pick : std::uint8_t { best, plateau };
 /// Throws an Error that lists the names.
 Pick pick_named(std::string_view name);

@@ -34,7 +34,7 @@ struct ReadOptions {
   std::string columns;
   std::string timezone = "UTC";  ///< Where days begin, and the zone of times that carry no offset.
   std::string duplicates;  ///< Which of two different rows with one time stays: `first`, `last` or `error`.
-  std::size_t max_bytes = std::size_t{8} << 30;  ///< The most text that one file may unpack to.
+  std::size_t max_bytes = std::size_t{8} << 30;              ///< The most text that one file may unpack to.
   std::function<Table(const std::string& path)> read_table;  ///< Reads .parquet, .feather and .arrow files.
 };
 

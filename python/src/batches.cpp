@@ -83,6 +83,7 @@ class DispatchingEngine : public Engine {
       arrays.append(to_numpy(std::move(batch.values), {batch.count, batch.width}));
     }
     std::vector<std::pair<std::size_t, std::size_t>> ranges;
+    ranges.reserve(job.ranges.size());
     for (const Range& range : job.ranges) ranges.emplace_back(range.begin, range.end);
     const auto terms = nb::make_tuple(to_str(job.strategy.text()), to_str(job.strategy.origin()), ranges,
                                       names_of(job.metrics), job.periods_per_year, job.signal_delay);

@@ -99,6 +99,7 @@ Dict run_each(const Strategy& strategy, const std::vector<std::string>& names, c
   options.min_trades = min_trades;
   options.pick = pick_named(pick);
   std::vector<Symbol> symbols;
+  symbols.reserve(names.size());
   for (const std::string& name : names) {
     symbols.push_back({name, [&load, number = symbols.size()] {
                          const nb::gil_scoped_acquire gil;

@@ -34,7 +34,8 @@ char find_decimal(std::string_view text, const Layout& layout, Rows& rows) {
         doubt = fmt::format("{}, line {}: {} could be {} or {}", rows.source, records.line(), shown(cell),
                             *as_point, *as_comma);
     }
-    if (++seen >= 100 && (prices_for_point != 0 || (seen >= 2000 && others_for_point != 0))) break;
+    ++seen;
+    if (seen >= 100 && (prices_for_point != 0 || (seen >= 2000 && others_for_point != 0))) break;
   }
   if (prices_for_point != 0) return prices_for_point > 0 ? '.' : ',';
   if (others_for_point != 0) return others_for_point > 0 ? '.' : ',';

@@ -1,5 +1,6 @@
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 #include "data/stamp.h"
 #include "data/text.h"
@@ -16,9 +17,9 @@ std::int64_t epoch_unit(double number) {
 }
 
 std::optional<Time> read_epoch(std::string_view text, std::int64_t unit) {
-  const char* end = text.data() + text.size();
+  const char *begin = std::to_address(text.begin()), *end = begin + text.size();
   std::int64_t whole = 0;
-  const auto [rest, error] = std::from_chars(text.data(), end, whole);
+  const auto [rest, error] = std::from_chars(begin, end, whole);
   if (error != std::errc{} || whole < earliest_time / unit || whole >= latest_time / unit) return {};
   if (rest == end) return whole * unit;
 
@@ -30,7 +31,7 @@ std::optional<Time> read_epoch(std::string_view text, std::int64_t unit) {
     return whole * unit + std::llround((text[0] == '-' ? -fraction : fraction) * static_cast<double>(unit));
   }
   double number = 0;
-  if (std::from_chars(text.data(), end, number).ptr != end) return {};
+  if (std::from_chars(begin, end, number).ptr != end) return {};
   const double time = number * static_cast<double>(unit);
   if (!(time > static_cast<double>(earliest_time) && time < static_cast<double>(latest_time))) return {};
   const double floor = std::floor(number);

@@ -51,7 +51,8 @@ void Records::parse_quoted(std::string_view line) {
   complete_ = false;
   // The parser is fed a line at a time, since it does not count lines itself.
   for (std::size_t fed = 0;; line = take_line()) {
-    if ((fed += line.size()) > longest_record) refuse("a quote is not closed within 1 MiB");
+    fed += line.size();
+    if (fed > longest_record) refuse("a quote is not closed within 1 MiB");
     if (csv_parse(&parser_, line.data(), line.size(), on_cell, on_record, this) != line.size())
       throw std::bad_alloc();
     if (complete_ || rest_.empty()) break;

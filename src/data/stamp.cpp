@@ -44,7 +44,7 @@ template <class Test>
 std::string_view take_while(std::string_view& text, Test test) {
   std::size_t size = 0;
   while (size < text.size() && test(text[size])) ++size;
-  const std::string_view taken(text.data(), size);
+  const std::string_view taken(text.begin(), text.begin() + size);
   text.remove_prefix(size);
   return taken;
 }
@@ -78,7 +78,10 @@ std::optional<std::int64_t> take_clock(std::string_view& text) {
     hours = hours.substr(0, 2);
   } else if (take(text, ":")) {
     if (minutes = take_digits(text); minutes.empty()) return {};
-    if (take(text, ":") && (seconds = take_digits(text)).empty()) return {};
+    if (take(text, ":")) {
+      seconds = take_digits(text);
+      if (seconds.empty()) return {};
+    }
   }
   if (hours.empty() || hours.size() > 2 || minutes.size() > 2 || seconds.size() > 2) return {};
   std::int64_t fraction = 0;
@@ -122,7 +125,9 @@ std::optional<DateParts> take_date_parts(std::string_view& text, DateOrder order
           {digits.substr(0, first), digits.substr(first, 2), digits.substr(first + 2, year + 2 - first)}, 3};
     }
     if (digits.empty()) {
-      if (parts.month != 0 || (parts.month = month_named(take_word(text))) == 0) return {};
+      if (parts.month != 0) return {};
+      parts.month = month_named(take_word(text));
+      if (parts.month == 0) return {};
       continue;
     }
     if (digits.size() > 4 || digits.size() == 3) return {};

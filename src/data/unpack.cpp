@@ -26,7 +26,8 @@ class Allowance {
       : limit_(std::min(max_bytes, std::max(std::size_t{256} << 20, 100 * packed))) {}
 
   void spend(std::size_t bytes, const std::string& name) {
-    if ((spent_ += bytes) > limit_)
+    spent_ += bytes;
+    if (spent_ > limit_)
       throw Error(fmt::format("{} unpacks to more than its limit of {} bytes", name, limit_));
   }
 
@@ -83,7 +84,7 @@ std::vector<TextFile> unarchive(std::string_view bytes, const std::string& name,
     if (path == "[Content_Types].xml" || path == "mimetype")
       throw Error(name + " is a workbook. Save its sheet as CSV");
     if (path.ends_with('/') || path.starts_with("__MACOSX/") || path.ends_with(".DS_Store")) continue;
-    TextFile file{zip ? name + "!" + path : name};
+    TextFile file{zip ? fmt::format("{}!{}", name, path) : name};
     while (const la_ssize_t size = archive_read_data(reader.get(), block.data(), block.size())) {
       if (size < 0) refuse_damaged(name, archive_error_string(reader.get()));
       allowance.spend(size, name);

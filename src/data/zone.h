@@ -9,7 +9,7 @@
 #include "hullspeed/bars.h"
 
 namespace date {
-class time_zone;
+class time_zone;  // NOLINT(readability-identifier-naming): the library's name
 }
 
 namespace hullspeed::data {

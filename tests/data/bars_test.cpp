@@ -103,6 +103,7 @@ TEST(Resample, AValueAppearsWhenItsPeriodEnds) {
   EXPECT_THAT(gap.visible, ElementsAre(-1, -1, 0));
   EXPECT_THAT(times(gap.bars), ElementsAre("2024-01-01T09:00:00Z", "2024-01-01T11:00:00Z"));
   std::vector<double> first;
+  first.reserve(gap.bars.columns.size());
   for (const Column& column : gap.bars.columns) first.push_back(column.values[0]);
   EXPECT_THAT(first, ElementsAre(2, 5, 1, 4, 0.35));
   EXPECT_THROW(longer(regular("2024", "1d", 3), "1h"), Error);

@@ -61,9 +61,9 @@ TEST(Fp32, TellsApartPricesThatOneFloatCannot) {
 
 TEST(Fp32, IsNeverWrongOnNearTiesAtAnyScale) {
   for (const double scale : {1e-300, 1e-40, 3e-17, 1e-8, 1.0, 3e16, 1e38, 1e300}) {
-    std::vector<double> x;
+    std::vector<double> x(1500);
     for (int bar = 0; bar < 1500; ++bar)
-      x.push_back(scale * (1.1 + std::sin(bar * bar) * std::pow(10, -(bar / 90))));
+      x[bar] = scale * (1.1 + std::sin(bar * bar) * std::pow(10, -(bar / 90)));
     const Sureness result =
         sureness(Sweep("param n = [2, 7, 40, 150]\nlong = wma(x, n) > 3 * sma(x, 3) - 2 * x\nfill = close",
                        bars_of({{"x", x}})));

@@ -49,8 +49,8 @@ TEST_F(Fp64, SettlesGapsAtTheEdgeOfTheTolerance) {
 
 TEST_F(Fp64, TurnsToExactArithmeticNearOverflowAndUnderflow) {
   for (const double scale : {1e-322, 1e-300, 1e300, 8e306}) {
-    std::vector<double> x;
-    for (int bar = 0; bar < 700; ++bar) x.push_back(scale * (2 + std::sin(bar / 7.0)));
+    std::vector<double> x(700);
+    for (int bar = 0; bar < 700; ++bar) x[bar] = scale * (2 + std::sin(bar / 7.0));
     const Sweep sweep(
         "param n = [5, 11, 150]\nlong = defined(sum(x, n))\nshort = wma(x, 4) / 2 > sma(x, n) / 2\nfill = "
         "close",
