@@ -63,9 +63,9 @@ Needs needs_of(Metric metric) {
     case Metric::profit_factor:
     case Metric::exposure_pct: return {.wins = true};
     case Metric::return_pct:
-    case Metric::cagr_pct: return {.equity = true};
+    case Metric::cagr_pct:
     case Metric::max_drawdown_pct:
-    case Metric::calmar: return {.equity = true, .drawdown = true};
+    case Metric::calmar: return {.equity = true};
     default: return {.equity = true, .daily = true};
   }
 }
@@ -76,8 +76,7 @@ Needs needs_of(std::span<const Metric> metrics) {
   Needs all;
   for (const Metric metric : metrics) {
     const Needs one = needs_of(metric);
-    all = {all.wins || one.wins, all.equity || one.equity, all.drawdown || one.drawdown,
-           all.daily || one.daily};
+    all = {all.wins || one.wins, all.equity || one.equity, all.daily || one.daily};
   }
   return all;
 }

@@ -32,10 +32,9 @@ struct Tally {
 
 /// Which parts of a Tally some metrics read, beyond `net`, `trades` and `ambiguous`.
 struct Needs {
-  bool wins = false;      ///< wins, gains, losses and held_closes
-  bool equity = false;    ///< Implied by the two below.
-  bool drawdown = false;  ///< trough
-  bool daily = false;     ///< daily and downside
+  bool wins = false;    ///< wins, gains, losses and held_closes
+  bool equity = false;  ///< equity and trough. Implied by `daily`.
+  bool daily = false;   ///< daily and downside
 };
 Needs needs_of(std::span<const Metric> metrics);
 
