@@ -67,8 +67,9 @@ class Run {
     const std::vector<Verdicts> verdicts = judge_ ? judge_(plan) : std::vector<Verdicts>();
     Program program(kernels_, bars_);
     SeriesCompiler series(plan, program, job_.monitor, verdicts);
-    Desk desk(job_, market_, bases_, plan, series, program);
-    for (std::size_t i = begin; i < end; ++i) desk.add(plan.setups[i - begin], order_[i], outcome_);
+    Desk desk(job_, market_, bases_, plan, series, program, outcome_);
+    for (std::size_t i = begin; i < end; ++i) desk.add(plan.setups[i - begin], order_[i]);
+    desk.finish();
     const std::size_t needed = series.lay_out();
     if (needed > room) return needed;
 

@@ -40,7 +40,7 @@ std::size_t Program::bytes_of(Buffer::Kind kind) const {
     case Buffer::orders: return order_planes * plane_bytes + 2 * (tile_.bars + 1) * sizeof(std::uint32_t);
     case Buffer::changes: return (tile_.bars + 64) * sizeof(std::uint32_t);
     case Buffer::exits: return (tile_.bars + 1) * exit_bytes;
-    default: return extreme_levels * tile_.bars * 2 * sizeof(double);
+    default: return extreme_levels * tile_.bars * extreme_bytes;
   }
 }
 

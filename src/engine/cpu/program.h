@@ -39,6 +39,11 @@ struct Tile {
   const Word* ones = nullptr;
   Monitor* monitor = nullptr;
 
+  bool meets(Range range) const {
+    return static_cast<Bar>(range.begin) < start + count && start < static_cast<Bar>(range.end);
+  }
+  bool ends(Range range) const { return static_cast<Bar>(range.end) <= start + count; }
+
   std::uint32_t stamps = 0;
   std::uint64_t compared_bars = 0;
   std::uint64_t doubtful_bars = 0;
@@ -65,7 +70,8 @@ inline Word* plane(const Buffer& buffer, const Tile& tile, std::size_t index) {
 }
 
 /// Sizes that the buffers of trading/ have to agree on.
-inline constexpr std::size_t bit_planes = 3, order_planes = 6, exit_bytes = 40, extreme_levels = 9;
+inline constexpr std::size_t bit_planes = 3, order_planes = 6, exit_bytes = 40, extreme_levels = 9,
+                             extreme_bytes = 2;
 
 class Program {
  public:

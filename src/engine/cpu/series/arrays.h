@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/cpu/program.h"
+#include "engine/cpu/words.h"
 
 namespace hullspeed::cpu {
 
@@ -66,6 +66,11 @@ struct BitArray : Buffer {
   BitArray() : Buffer(bits) {}
   Word* answers(const Tile& tile, std::size_t which = 0) const { return plane(*this, tile, which); }
   Word* defined(const Tile& tile) const { return plane(*this, tile, 2); }
+
+  void undefine(const Tile& tile, Bar begin, Bar end) {
+    if (std::exchange(complete, false)) std::copy_n(tile.ones, tile.words, defined(tile));
+    assign(defined(tile), begin, end, false);
+  }
 
   bool complete = false;  ///< Every bar of this tile is defined, and plane 2 need not say so.
 };

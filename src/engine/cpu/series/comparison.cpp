@@ -22,24 +22,24 @@ struct Comparison {
 
   /// Finishes the tile. `second_look(bar)` may settle an open bar, and says whether it did.
   template <class F>
-  void settle(Tile& tile, bool all_settled, F second_look) const {
+  void settle(Tile& tile, OpenWords open_words, F second_look) const {
     tile.compared_bars += tile.count;
     out->complete = true;
     if (tile.has_gaps) {
-      a_reads->mark_gaps(tile, out->defined(tile), out->complete);
-      b_reads->mark_gaps(tile, out->defined(tile), out->complete);
+      a_reads->mark_gaps(tile, *out);
+      b_reads->mark_gaps(tile, *out);
     }
-    if (all_settled) return;
+    if (open_words == 0) return;
     const Word *over = above(tile), *under = below(tile),
                *defined = out->complete ? tile.ones : out->defined(tile);
-    for (Bar word = 0, words = (tile.count + 63) / 64; word < words; ++word) {
-      for (Word open = ~(over[word] | under[word]) & defined[word]; open != 0;) {
-        const Bar bar = word * 64 + std::countr_zero(open);
-        const Bar next = bar >= tile.count ? bar : second_look(bar) ? bar + 1 : ask_reference(tile, bar);
-        if (next >= tile.count) return;
-        word = next / 64;
-        open = ~(over[word] | under[word]) & defined[word] & ~Word{0} << next % 64;
-      }
+    for (Bar bar = 0; bar < tile.count;) {
+      const Word later_words = open_words >> std::min<Bar>(bar / 64, 63);
+      if (later_words == 0) return;
+      bar = std::max(bar, (bar / 64 + std::countr_zero(later_words)) * 64);
+      const Bar word = bar / 64;
+      const Word open = ~(over[word] | under[word]) & defined[word] & ~Word{0} << bar % 64;
+      bar = word * 64 + std::countr_zero(open);
+      if (open != 0 && bar < tile.count) bar = second_look(bar) ? bar + 1 : ask_reference(tile, bar);
     }
   }
 
@@ -50,16 +50,13 @@ struct Comparison {
         std::min({a_reads->repeats_around(bar).last + 1, b_reads->repeats_around(bar).last + 1, tile.count});
     assign(above(tile), bar, end, exceeds(x, y));
     assign(below(tile), bar, end, exceeds(y, x));
-    if (!x.defined() || !y.defined()) {
-      if (std::exchange(out->complete, false)) std::copy_n(tile.ones, tile.words, out->defined(tile));
-      assign(out->defined(tile), bar, end, false);
-    }
+    if (!x.defined() || !y.defined()) out->undefine(tile, bar, end);
     tile.doubtful_bars += end - bar;
     return end;
   }
 
   void settle(Tile& tile, bool all_settled) const {
-    settle(tile, all_settled, [](Bar) { return false; });
+    settle(tile, all_settled ? 0 : ~OpenWords{0}, [](Bar) { return false; });
   }
 
   /// Returns whether it settled every bar. An infinite or NaN margin settles none.
@@ -79,10 +76,10 @@ struct Comparison {
 
   void by_sketches(Tile& tile, const Sketch& x, const Sketch& y) const {
     if (!x.usable || !y.usable) return settle(tile, by_taps(tile, x.linear.plus(y.linear, -1)));
-    const bool all_settled = tile.kernels.compare_sketches(x.as<std::int16_t>(), y.as<std::int16_t>(),
-                                                           tile.stripe, above(tile), below(tile));
+    const OpenWords open = tile.kernels.compare_sketches(x.as<std::int16_t>(), y.as<std::int16_t>(),
+                                                         tile.stripe, above(tile), below(tile));
     int looks = 0;
-    settle(tile, all_settled, [&](Bar bar) {
+    settle(tile, open, [&](Bar bar) {
       const auto stripe = static_cast<std::uint32_t>(tile.stripe), offset = static_cast<std::uint32_t>(bar);
       const std::size_t place = offset % stripe * tile.kernels.lanes + offset / stripe;
       const double gap =

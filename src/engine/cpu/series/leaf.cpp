@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "engine/cpu/words.h"
-
 namespace hullspeed::cpu {
 
 void Leaf::survey(Tile& tile) {
@@ -64,12 +62,11 @@ Stretch Footprint::repeats_around(Bar bar) const {
   return repeats;
 }
 
-void Footprint::mark_gaps(const Tile& tile, Word* defined, bool& complete) const {
+void Footprint::mark_gaps(const Tile& tile, BitArray& bits) const {
   for (const Reach& reach : reaches_) {
     for (const Stretch& gap : reach.leaf->gaps) {
-      if (std::exchange(complete, false)) std::copy_n(tile.ones, tile.words, defined);
-      assign(defined, std::max<Bar>(0, gap.first + reach.near),
-             std::min<Bar>(tile.bars, gap.last + reach.far + 1), false);
+      bits.undefine(tile, std::max<Bar>(0, gap.first + reach.near),
+                    std::min<Bar>(tile.bars, gap.last + reach.far + 1));
     }
   }
 }

@@ -56,8 +56,8 @@ class Footprint {
 
   /// The bars around `bar` on which the series certainly has the same value and size.
   Stretch repeats_around(Bar bar) const;
-  /// Clears the bars that meet a gap. If `complete`, it first sets them all and makes that false.
-  void mark_gaps(const Tile& tile, Word* defined, bool& complete) const;
+  /// Makes the bars that meet a gap undefined.
+  void mark_gaps(const Tile& tile, BitArray& bits) const;
 
  private:
   std::vector<Reach> reaches_;

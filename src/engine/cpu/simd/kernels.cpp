@@ -31,6 +31,7 @@ constexpr std::size_t lanes = hn::MaxLanes(d);
 #include "engine/cpu/simd/striped-inl.h"
 #include "engine/cpu/simd/signals-inl.h"
 #include "engine/cpu/simd/events-inl.h"
+#include "engine/cpu/simd/accounts-inl.h"
 // clang-format on
 
 Kernels table() {
@@ -54,7 +55,9 @@ Kernels table() {
           latch,
           exclude,
           changes,
-          first_reaching};
+          first_reaching,
+          book,
+          end_days};
 }
 
 }  // namespace hullspeed::cpu::HWY_NAMESPACE

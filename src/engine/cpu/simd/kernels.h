@@ -10,12 +10,16 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/cpu/simd/accounts.h"
 #include "plan/op.h"
 
 namespace hullspeed::cpu {
 
 /// The answers for 64 bars, the earliest in the lowest bit.
 using Word = std::uint64_t;
+
+/// Bit i is set if word i of a comparison may hold an unsettled bar. Bit 63 stands for all later words too.
+using OpenWords = std::uint64_t;
 
 inline constexpr std::size_t max_lanes = 8;
 inline constexpr std::size_t max_taps = 8;
@@ -126,8 +130,8 @@ struct Kernels {
   /// Rounds the taps to 16 bits. Returns whether all lay within `reach` of their whole number.
   /// Null on targets without vectors.
   bool (*sketch)(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out);
-  bool (*compare_sketches)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe, Word* above,
-                           Word* below);
+  OpenWords (*compare_sketches)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe, Word* above,
+                                Word* below);
 
   void (*orders)(const std::array<SideOrders, 2>& sides, const Word* permitted, std::size_t words);
   /// Replaces `reset` with the state of a Latch that starts as `on`.
@@ -142,6 +146,10 @@ struct Kernels {
                      std::uint32_t* bars);
   /// The first of `count` prices for which sign * price >= threshold, or `count`.
   std::size_t (*first_reaching)(const double* prices, std::size_t count, double sign, double threshold);
+
+  void (*book)(const Page& page, Accounts& accounts);
+  /// Takes in the equities at the ends of some days.
+  void (*end_days)(std::span<const PerAccount<double>> equities, Accounts& accounts);
 };
 
 /// Best first.

@@ -103,37 +103,30 @@ bool sketch(const Taps& taps, double reach, std::size_t stripe, std::int16_t* ou
 }
 
 using Fields = hn::Repartition<std::uint16_t, D>;
+using Marks = hn::RebindToSigned<Fields>;
 
-/// One vector of words that mark where `left` is below `right`. Also lowers `nearest` to 0 where they are
-/// equal.
-HWY_INLINE Words marks_below(const std::int16_t* left, const std::int16_t* right, hn::Vec<Fields>& nearest) {
-  const hn::RebindToSigned<Fields> marks;
-  auto below = hn::Zero(Fields());
-  HWY_UNROLL(16)
-  for (std::size_t at = 0; at < 64 * lanes; at += 4 * lanes) {
-    const auto gap = hn::SaturatedSub(hn::Load(marks, left + at), hn::Load(marks, right + at));
-    // Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
-    below =
-        hn::AverageRound(below, hn::BitCast(Fields(), hn::VecFromMask(marks, hn::Lt(gap, hn::Zero(marks)))));
-    nearest = hn::Min(nearest, hn::BitCast(Fields(), gap));
-  }
-  return hn::BitCast(dw, below);
+/// Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
+HWY_INLINE hn::Vec<Fields> shift_down(hn::Vec<Fields> bits, hn::Mask<Marks> mask) {
+  return hn::AverageRound(bits, hn::BitCast(Fields(), hn::VecFromMask(Marks(), mask)));
 }
 
-bool compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe, Word* above,
-                      Word* below) {
-  bool settled = true;
+OpenWords compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe,
+                           Word* above, Word* below) {
+  OpenWords open = 0;
   for (std::size_t word = 0; word < stripe / 64 * lanes; word += lanes) {
-    auto nearest = hn::Set(Fields(), 1);
-    const Words under = marks_below(left + 64 * word, right + 64 * word, nearest);
-    Words over = hn::Not(under);
-    if (HWY_UNLIKELY(!hn::AllFalse(Fields(), hn::Eq(nearest, hn::Zero(Fields()))))) {
-      over = marks_below(right + 64 * word, left + 64 * word, nearest);
-      settled = false;
+    auto over = hn::Zero(Fields()), under = hn::Zero(Fields());
+    HWY_UNROLL(16)
+    for (std::size_t at = 0; at < 64 * lanes; at += 4 * lanes) {
+      const auto a = hn::Load(Marks(), left + 64 * word + at), b = hn::Load(Marks(), right + 64 * word + at);
+      over = shift_down(over, hn::Gt(a, b));
+      under = shift_down(under, hn::Lt(a, b));
     }
-    hn::StoreU(over, dw, above + word);
-    hn::StoreU(under, dw, below + word);
+    hn::StoreU(hn::BitCast(dw, over), dw, above + word);
+    hn::StoreU(hn::BitCast(dw, under), dw, below + word);
+    const auto settled = hn::Eq(hn::BitCast(dw, hn::Or(over, under)), hn::Set(dw, ~Word{0}));
+    const Word unsettled = bits_of(hn::RebindMask(d, settled)) ^ ((1 << lanes) - 1);
+    open |= word < 64 ? unsettled << word : Word{unsettled != 0} << 63;
   }
-  return settled;
+  return open;
 }
 #endif

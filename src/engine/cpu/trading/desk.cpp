@@ -1,7 +1,6 @@
 #include "engine/cpu/trading/desk.h"
 
-#include "engine/cpu/trading/follower.h"
-#include "engine/cpu/trading/trader.h"
+#include "engine/cpu/trading/tab.h"
 
 namespace hullspeed::cpu {
 namespace {
@@ -20,23 +19,20 @@ std::size_t Desk::RulesHash::operator()(const RulesKey& key) const {
 }
 
 Desk::Desk(const Job& job, const Market& market, std::span<const Basis> bases, const plan::Plan& plan,
-           SeriesCompiler& series, Program& program)
+           SeriesCompiler& series, Program& program, Outcome& outcome)
     : job_(job),
       market_(market),
       bases_(bases),
       plan_(plan),
       series_(series),
       program_(program),
-      needs_(needs_of(job.metrics)) {
-  const double* close = market.close().data();
-  for (const Range& range : job.ranges) {
-    const std::int32_t* day_ends =
-        needs_.daily
-            ? &*std::ranges::lower_bound(market.days().last_bar, static_cast<std::int32_t>(range.begin))
-            : nullptr;
-    books_.push_back({range, close, day_ends, needs_.equity ? &extremes_ : nullptr});
+      outcome_(outcome) {
+  const Needs needs = needs_of(job.metrics);
+  if (needs.wins || needs.equity || job.keep_trades) {
+    Books* books = books_ = program.make<Books>(market.close().data());
+    if (needs.daily) books->day_ends = market.days().last_bar;
+    program.add({&books->extremes}, [books](Tile& tile) { books->extremes.build(tile); });
   }
-  if (needs_.equity) program.add({&extremes_}, [this, close](Tile& tile) { extremes_.build(tile, close); });
   positions_.reserve(plan.setups.size());
 }
 
@@ -86,24 +82,57 @@ ExitFinder* Desk::finder(const Course& course, Reason cause, plan::NodeId distan
   return found;
 }
 
-template <class Ledger>
-void Desk::add_traders(const plan::Setup& setup, std::size_t combination, Outcome& outcome) {
-  // `trader_for(range, ledger)` makes the trader, and declares the buffers that it reads.
-  const auto add_each = [&](auto trader_for) {
-    for (std::size_t index = 0; index < job_.ranges.size(); ++index) {
-      std::vector<Trade>* trades =
-          job_.keep_trades ? &outcome.trades[combination * outcome.ranges + index] : nullptr;
-      auto trader = trader_for(job_.ranges[index], Ledger(setup, books_[index], trades));
-      program_.add({needs_.equity ? &extremes_ : nullptr},
-                   [end = static_cast<Bar>(job_.ranges[index].end), trader, this, index,
-                    scores = outcome.scores(combination, index)](Tile& tile) mutable {
-                     trader.run(tile);
-                     if (tile.start < end && end <= tile.start + tile.count) {
-                       score(trader.ledger().tally(), bases_[index], job_.metrics, scores);
-                     }
-                   });
+template <class Loop>
+void Desk::add_tabs(const Seat<Loop>& seat) {
+  for (std::size_t index = 0; index < job_.ranges.size(); ++index) {
+    seat.loop.declare_inputs(program_);
+    program_.add({}, [loop = seat.loop, tab = Tab(*seat.setup), range = job_.ranges[index], this, index,
+                      scores = outcome_.scores(seat.combination, index)](Tile& tile) mutable {
+      if (!tile.meets(range)) return;
+      tab = loop.run(tile, range, tab);
+      if (tile.ends(range)) score(tab.tally(), bases_[index], job_.metrics, scores);
+    });
+  }
+}
+
+template <class Loop>
+void Desk::add_ledgers(std::vector<Seat<Loop>>& seats) {
+  for (std::size_t index = 0; index < job_.ranges.size() && !seats.empty(); ++index) {
+    const Range range = job_.ranges[index];
+    Ledger ledger(*books_, range);
+    PerAccount<std::optional<Loop>> loops;
+    PerAccount<std::span<double>> scores;
+    for (std::size_t lane = 0; lane < seats.size(); ++lane) {
+      const auto& [loop, setup, combination] = seats[lane];
+      ledger.open(lane, *setup,
+                  job_.keep_trades ? &outcome_.trades[combination * outcome_.ranges + index] : nullptr);
+      loops[lane] = loop;
+      scores[lane] = outcome_.scores(combination, index);
+      loop.declare_inputs(program_);
     }
-  };
+    program_.add({&books_->extremes}, [=, this](Tile& tile) mutable {
+      if (!tile.meets(range)) return;
+      for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
+        if (auto& loop = loops[lane])
+          ledger.take(lane, loop->run(tile, range, ledger.journal(tile, lane)), tile);
+      }
+      ledger.book(tile);
+      for (std::size_t lane = 0; lane < accounts_at_once && tile.ends(range); ++lane) {
+        if (loops[lane]) score(ledger.tally(lane), bases_[index], job_.metrics, scores[lane]);
+      }
+    });
+  }
+  seats.clear();
+}
+
+template <class Loop>
+void Desk::seat(const Seat<Loop>& seat, std::vector<Seat<Loop>>& waiting) {
+  if (!books_) return add_tabs(seat);
+  waiting.push_back(seat);
+  if (waiting.size() == accounts_at_once) add_ledgers(waiting);
+}
+
+void Desk::add(const plan::Setup& setup, std::size_t combination) {
   const std::span<const double> fills = market_.fills(setup.fill);
   const Bar delay = setup.fill == plan::Fill::next_open;
   const bool has_levels =
@@ -111,40 +140,24 @@ void Desk::add_traders(const plan::Setup& setup, std::size_t combination, Outcom
   const Value fixed_size = setup.size == no_node ? datum(1) : plan_.nodes[setup.size].constant;
 
   if (!has_levels && setup.max_bars == 0 && !is_series(setup.size) && is_positive(fixed_size)) {
-    Positions& positions = positions_of(setup);
-    return add_each([&](Range range, const Ledger& ledger) {
-      program_.use(&positions);
-      program_.use(&positions.orders);
-      positions.orders.declare_inputs(program_);
-      return Follower<Ledger>(positions, fills.data(), delay, fixed_size.value, range, ledger);
-    });
+    const Follower follower(positions_of(setup), fills.data(), delay, fixed_size.value);
+    return seat({follower, &setup, combination}, followers_);
   }
 
   Orders& orders = orders_of(setup);
   const Course course{&orders, fills,          has_levels ? &market_.candles() : nullptr,
                       delay,   setup.max_bars, setup.slippage};
-  const std::array finders{finder(course, Reason::signal, no_node),
-                           finder(course, Reason::stop_loss, setup.stop_loss),
-                           finder(course, Reason::trailing_stop, setup.trailing_stop),
-                           finder(course, Reason::take_profit, setup.take_profit)};
+  const Causes causes{finder(course, Reason::signal, no_node),
+                      finder(course, Reason::stop_loss, setup.stop_loss),
+                      finder(course, Reason::trailing_stop, setup.trailing_stop),
+                      finder(course, Reason::take_profit, setup.take_profit)};
   const Exact size = setup.size == no_node ? Exact{.constant = &whole_size_} : series_.exact(setup.size);
-  add_each([&](Range range, const Ledger& ledger) {
-    program_.use(&orders);
-    program_.use(size.array);
-    for (ExitFinder* used : finders) {
-      program_.use(used);
-      if (used) program_.use(used->distance().array);
-    }
-    return Trader<Ledger>(course, {finders[0], finders[1], finders[2], finders[3]}, size, range, ledger);
-  });
+  seat({Trader(course, causes, size), &setup, combination}, traders_);
 }
 
-void Desk::add(const plan::Setup& setup, std::size_t combination, Outcome& outcome) {
-  if (needs_.wins || needs_.equity || job_.keep_trades) {
-    add_traders<FullLedger>(setup, combination, outcome);
-  } else {
-    add_traders<ShortLedger>(setup, combination, outcome);
-  }
+void Desk::finish() {
+  add_ledgers(followers_);
+  add_ledgers(traders_);
 }
 
 }  // namespace hullspeed::cpu

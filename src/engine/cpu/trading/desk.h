@@ -1,13 +1,13 @@
 // Turns each combination's setup into the steps that trade it, sharing all that setups have in common.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <unordered_map>
 
 #include "engine/cpu/series/compiler.h"
-#include "engine/cpu/trading/exits.h"
+#include "engine/cpu/trading/follower.h"
 #include "engine/cpu/trading/ledger.h"
+#include "engine/cpu/trading/trader.h"
 
 namespace hullspeed::cpu {
 
@@ -15,10 +15,12 @@ namespace hullspeed::cpu {
 class Desk {
  public:
   Desk(const Job& job, const Market& market, std::span<const Basis> bases, const plan::Plan& plan,
-       SeriesCompiler& series, Program& program);
+       SeriesCompiler& series, Program& program, Outcome& outcome);
 
-  /// The steps write the combination's place in `outcome` as each range ends.
-  void add(const plan::Setup& setup, std::size_t combination, Outcome& outcome);
+  /// The steps write the combination's place in the outcome as each range ends.
+  void add(const plan::Setup& setup, std::size_t combination);
+  /// Call after the last add().
+  void finish();
 
  private:
   /// The six rules, then the series that must be positive for an entry.
@@ -27,8 +29,21 @@ class Desk {
     std::size_t operator()(const RulesKey& key) const;
   };
 
-  template <class Ledger>
-  void add_traders(const plan::Setup& setup, std::size_t combination, Outcome& outcome);
+  /// A combination with its trade loop, a Follower or a Trader.
+  template <class Loop>
+  struct Seat {
+    Loop loop;
+    const plan::Setup* setup;
+    std::size_t combination;
+  };
+
+  template <class Loop>
+  void seat(const Seat<Loop>& seat, std::vector<Seat<Loop>>& waiting);
+  template <class Loop>
+  void add_tabs(const Seat<Loop>& seat);
+  /// Takes the seats away.
+  template <class Loop>
+  void add_ledgers(std::vector<Seat<Loop>>& seats);
   std::array<SideRules, 2> rules_of(const plan::Setup& setup);
   Positions& positions_of(const plan::Setup& setup);
   Orders& orders_of(const plan::Setup& setup);
@@ -43,9 +58,10 @@ class Desk {
   const plan::Plan& plan_;
   SeriesCompiler& series_;
   Program& program_;
-  Needs needs_;
-  Extremes extremes_;
-  std::vector<Books> books_;  // One for each range.
+  Outcome& outcome_;
+  Books* books_ = nullptr;                 // Null where a Tab is enough.
+  std::vector<Seat<Follower>> followers_;  // Until there are enough to fill a Ledger.
+  std::vector<Seat<Trader>> traders_;
   Broadcast whole_size_{datum(1)};
   std::unordered_map<RulesKey, Positions*, RulesHash> positions_;
   std::unordered_map<RulesKey, Orders, RulesHash> orders_;

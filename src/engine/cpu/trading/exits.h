@@ -46,7 +46,7 @@ static_assert(sizeof(Exit) == exit_bytes);
 
 /// What the causes of one family of combinations have in common.
 struct Course {
-  const Orders* orders;
+  Orders* orders;
   std::span<const double> fills;
   const Candles* candles;  ///< Null without stops.
   Bar delay;               ///< From a signal to its fill.

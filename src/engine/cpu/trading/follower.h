@@ -6,21 +6,24 @@
 namespace hullspeed::cpu {
 
 /// Trades one combination over one range, a tile at a time.
-template <class Ledger>
 class Follower {
  public:
-  Follower(const Positions& positions, const double* fills, Bar delay, double size, Range range,
-           Ledger ledger)
-      : positions_(&positions), fills_(fills), delay_(delay), size_(size), range_(range), ledger_(ledger) {}
+  Follower(Positions& positions, const double* fills, Bar delay, double size)
+      : positions_(&positions), fills_(fills), delay_(delay), size_(size) {}
 
-  const Ledger& ledger() const { return ledger_; }
+  void declare_inputs(Program& program) const {
+    program.use(positions_);
+    program.use(&positions_->orders);
+    positions_->orders.declare_inputs(program);
+  }
 
-  void run(const Tile& tile) {
-    const Window window(tile, range_, delay_);
-    if (window.empty()) return;
-    Ledger ledger = ledger_;  // A local copy stays in registers.
-    const Bar shift = tile.start + delay_;
-    const double* fills = fills_ + shift;
+  /// Tells the ledger of each fill, with bars counted from the start of the tile. A ledger that is passed and
+  /// returned by value stays in registers.
+  template <class Ledger>
+  [[gnu::always_inline]] Ledger run(const Tile& tile, Range range, Ledger ledger) {
+    const Window window(tile, range, delay_);
+    const Bar delay = delay_;
+    const double size = size_, *fills = fills_ + tile.start + delay;
     const std::span<const std::uint32_t> changed = positions_->changed();
     auto change = changed.begin();
     auto end = changed.end();
@@ -31,34 +34,31 @@ class Follower {
     if (!joined_) {
       const Bar bar = positions_->first_entry(tile, window.begin, window.signals_end);
       joined_ = bar < window.signals_end;
-      if (joined_) ledger.enter(tile, bar + shift, positions_->side_at(bar), fills[bar], size_);
+      if (joined_) ledger.enter(bar + delay, positions_->side_at(bar), fills[bar], size);
       change = std::upper_bound(change, end, bar);
     }
 
     if (positions_->only_reverses()) {
       for (; change != end; ++change) {
         const double side = -ledger.side();
-        ledger.exit(tile, *change + shift, fills[*change], Reason::signal, false);
-        ledger.enter(tile, *change + shift, side, fills[*change], size_);
+        ledger.exit(*change + delay, fills[*change], Reason::signal, false);
+        ledger.enter(*change + delay, side, fills[*change], size);
       }
     }
     for (; change != end; ++change) {
-      if (ledger.side() != 0) ledger.exit(tile, *change + shift, fills[*change], Reason::signal, false);
+      if (ledger.side() != 0) ledger.exit(*change + delay, fills[*change], Reason::signal, false);
       if (const int side = positions_->side_at(*change))
-        ledger.enter(tile, *change + shift, side, fills[*change], size_);
+        ledger.enter(*change + delay, side, fills[*change], size);
     }
-    ledger.mark_until(tile, tile.start + window.end);
-    ledger_ = ledger;
+    return ledger;
   }
 
  private:
-  const Positions* positions_;
+  Positions* positions_;
   const double* fills_;
   Bar delay_;
   double size_;
-  Range range_;
   bool joined_ = false;
-  Ledger ledger_;
 };
 
 }  // namespace hullspeed::cpu

@@ -19,7 +19,6 @@ struct Window {
       : begin(std::max<Bar>(0, static_cast<Bar>(range.begin) - tile.start)),
         end(std::min<Bar>(tile.count, static_cast<Bar>(range.end) - tile.start)),
         signals_end(std::min<Bar>(tile.count, static_cast<Bar>(range.end) - tile.start - delay)) {}
-  bool empty() const { return begin >= end; }
 
   Bar begin, end;
   Bar signals_end;  ///< A signal from here on has no bar in the range to fill on.

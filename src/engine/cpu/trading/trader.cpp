@@ -2,6 +2,14 @@
 
 namespace hullspeed::cpu {
 
+void Causes::declare_inputs(Program& program) const {
+  program.use(rules_);
+  for (ExitFinder* finder : levels_) {
+    program.use(finder);
+    if (finder) program.use(finder->distance().array);
+  }
+}
+
 void Causes::find(const Tile& tile, OpenTrade trade) const {
   const Bar last = rules_->find(tile, trade, {}, 0).bar();
   for (const Level level : {fixed, trailing, target}) {

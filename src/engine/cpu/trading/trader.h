@@ -9,10 +9,10 @@ namespace hullspeed::cpu {
 class Causes {
  public:
   /// All but `rules` may be null.
-  Causes(const ExitFinder* rules, const ExitFinder* stop_loss, const ExitFinder* trailing_stop,
-         const ExitFinder* take_profit)
+  Causes(ExitFinder* rules, ExitFinder* stop_loss, ExitFinder* trailing_stop, ExitFinder* take_profit)
       : rules_(rules), levels_{stop_loss, trailing_stop, take_profit} {}
 
+  void declare_inputs(Program& program) const;
   bool trails() const { return levels_[trailing] != nullptr; }
   /// A cause that the combination lacks repeats the rules' exit, which changes nothing.
   ExitFinder::Found found(Reason cause) const {
@@ -33,29 +33,32 @@ class Causes {
  private:
   enum Level : std::uint8_t { fixed, trailing, target };
 
-  const ExitFinder* rules_;
-  std::array<const ExitFinder*, 3> levels_;
+  ExitFinder* rules_;
+  std::array<ExitFinder*, 3> levels_;
   std::array<Carried, 3> carried_;
 };
 
 /// Trades one combination over one range, a tile at a time.
-template <class Ledger>
 class Trader {
  public:
-  Trader(const Course& course, const Causes& causes, Exact size, Range range, Ledger ledger)
+  Trader(const Course& course, const Causes& causes, Exact size)
       : orders_(course.orders),
         fills_(course.fills.data()),
         delay_(course.delay),
         causes_(causes),
-        size_(size),
-        range_(range),
-        ledger_(ledger) {}
+        size_(size) {}
 
-  const Ledger& ledger() const { return ledger_; }
+  void declare_inputs(Program& program) const {
+    program.use(orders_);
+    program.use(size_.array);
+    causes_.declare_inputs(program);
+  }
 
-  void run(const Tile& tile) {
-    const Window window(tile, range_, delay_);
-    if (!window.empty()) causes_.trails() ? trade<true>(tile, window) : trade<false>(tile, window);
+  /// As Follower::run.
+  template <class Ledger>
+  Ledger run(const Tile& tile, Range range, const Ledger& ledger) {
+    const Window window(tile, range, delay_);
+    return causes_.trails() ? trade<true>(tile, window, ledger) : trade<false>(tile, window, ledger);
   }
 
  private:
@@ -63,22 +66,22 @@ class Trader {
     return second->when < first->when ? second : first;
   }
 
-  template <bool trails>
-  void trade(const Tile& tile, const Window& window) {
-    Ledger ledger = ledger_;  // A local copy stays in registers.
+  template <bool trails, class Ledger>
+  Ledger trade(const Tile& tile, const Window& window, const Ledger& before) {
+    Ledger ledger = before;
     OpenTrade open = open_;
     const Operand sizes = size_.in(tile);
     const ExitFinder::Found signals = causes_.found(Reason::signal), stops = causes_.found(Reason::stop_loss),
                             trailers = causes_.found(Reason::trailing_stop),
                             targets = causes_.found(Reason::take_profit);
-    const Bar shift = tile.start + delay_;
-    const double* fills = fills_ + shift;
+    const Bar delay = delay_;
+    const double* fills = fills_ + tile.start + delay;
     const auto exits_end =
         static_cast<std::uint32_t>(std::min(4 * window.end, 4 * window.signals_end + Exit::by_signal));
     const auto enter = [&](OpenTrade entry) {
       open = entry;
       if (open.signal_bar() >= window.signals_end) return false;
-      ledger.enter(tile, open.signal_bar() + shift, sign_of(open.side()), fills[open.signal_bar()],
+      ledger.enter(open.signal_bar() + delay, sign_of(open.side()), fills[open.signal_bar()],
                    sizes[open.signal_bar()].value);
       return true;
     };
@@ -106,24 +109,20 @@ class Trader {
                                              : Reason::trailing_stop;
       const bool ambiguous =
           ((stop->when ^ target->when) | (target->when ^ exit->when) | (exit->phase() ^ Exit::within)) == 0;
-      ledger.exit(tile, tile.start + exit->bar() + (exit->phase() >> 1 & delay_), exit->price, reason,
-                  ambiguous);
+      ledger.exit(exit->bar() + (exit->phase() >> 1 & delay), exit->price, reason, ambiguous);
       is_open = enter(exit->next);
     }
     if (is_open) causes_.carry(tile, open);
     open_ = {open.signal_bar() - tile.count, open.side(), 0};
-    ledger.mark_until(tile, tile.start + window.end);
-    ledger_ = ledger;
+    return ledger;
   }
 
-  const Orders* orders_;
+  Orders* orders_;
   const double* fills_;
   Bar delay_;
   Causes causes_;
   Exact size_;
-  Range range_;
   OpenTrade open_;  // While flat, its side is the one that is waiting.
-  Ledger ledger_;
 };
 
 }  // namespace hullspeed::cpu

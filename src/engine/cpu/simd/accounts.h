@@ -1,0 +1,54 @@
+// The money of four combinations, one to a vector lane. Its sums are the reference's, in the same order, so
+// they depend neither on where tiles end nor on what the other lanes hold.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/value.h"
+
+namespace hullspeed::cpu {
+
+inline constexpr std::size_t accounts_at_once = 4;
+template <class T>
+using PerAccount = std::array<T, accounts_at_once>;
+
+/// One trade of each account, as far as it lies in a tile. Bars count from the start of the tile.
+struct alignas(32) TradeRow {
+  PerAccount<std::int32_t> begin, end;  ///< It is held at the closes from `begin` up to `end`.
+  PerAccount<double> low, high;         ///< Of those closes.
+  PerAccount<double> side, size;
+  PerAccount<double> entry_price, exit_price;  ///< Kernels::book adds the slippage.
+
+  // Written by Kernels::book.
+  PerAccount<double> net;
+  PerAccount<double> base, units;  ///< While it is held, equity is base + units * (close - entry_price).
+  PerAccount<double> cash_after;
+};
+
+/// The trades of one tile and range. A trade that is still open comes last, and first in the next tile.
+struct Page {
+  TradeRow* rows;
+  PerAccount<double> listed, closed;  ///< Counts of rows.
+  const double* close;                ///< From the start of the tile.
+  std::int32_t begin, end;            ///< The part of the range that lies in the tile.
+};
+
+struct Accounts {
+  static constexpr PerAccount<double> ones{1, 1, 1, 1};
+
+  PerAccount<double> fee{}, commission{}, slippage{};
+  PerAccount<double> net{}, wins{}, gains{}, losses{}, held_closes{};
+  PerAccount<double> cash = ones;  ///< The equity before the open trade.
+  PerAccount<double> peak = ones, trough = ones;
+  /// The bar of this tile at whose close a trade lost everything, or infinity.
+  PerAccount<double> ruined_at{};
+
+  PerAccount<double> yesterday = ones;
+  std::array<PerAccount<double>, 4> daily{};
+  PerAccount<double> downside{};
+};
+
+}  // namespace hullspeed::cpu
