@@ -2,6 +2,12 @@
 #include "engine/cpu/series/compiler.h"
 
 namespace hullspeed::cpu {
+namespace {
+
+/// How many running sums a `sum` or `wma` window needs.
+int order_for(plan::Op op) { return op == plan::Op::sum ? 1 : 2; }
+
+}  // namespace
 
 const Footprint& SeriesCompiler::footprint(NodeId id) {
   if (const Footprint* known = careful_.footprint(id)) return *known;
@@ -73,6 +79,23 @@ Linear SeriesCompiler::sum_of(const Linear& a, const Linear& b, double sign) {
   return sum_of(a, Linear::of(add_scan(b, 0)), sign);
 }
 
+Linear SeriesCompiler::window(Op op, NodeId of, std::size_t n) {
+  StripedArray*& sums = scans_[{of, op}];
+  if (!sums) sums = add_scan(linear(of), order_for(op));
+  return op == Op::sum ? Linear::window_sum(sums, n) : Linear::weighted_average(sums, n);
+}
+
+// The operand is taps on the running sums of a series x. The window of that is the same taps on the running
+// sums of the window of x.
+Linear SeriesCompiler::commuted_window(const plan::Node& outer) {
+  const plan::Node& inner = plan_.nodes[traits_[outer.a].inner_window];
+  const Linear& taps = linear(outer.a);
+  if (!taps.reads_only(scans_.at({inner.a, inner.op}))) return window(outer.op, outer.a, outer.n);
+  StripedArray*& sums = commuted_scans_[{inner.a, inner.op, outer.op, outer.n}];
+  if (!sums) sums = add_scan(window(outer.op, inner.a, outer.n), order_for(inner.op));
+  return taps.through_window(sums, outer.op == Op::sum ? outer.n : 1);
+}
+
 const Linear& SeriesCompiler::linear(NodeId id) {
   if (!forms_[id].linear) forms_[id].linear = program_.make<Linear>(compile_linear(id));
   return *forms_[id].linear;
@@ -84,18 +107,13 @@ Linear SeriesCompiler::compile_linear(NodeId id) {
   if (!traits_[id].bounded()) return Linear::of(add_stripes(footprint(id).reaches().front().leaf));
 
   const Linear& a = linear(node.a);
-  const auto sums = [&](int order) {
-    StripedArray*& shared = scans_[{node.a, order}];
-    if (!shared) shared = add_scan(a, order);
-    return shared;
-  };
   switch (node.op) {
     case Op::lag: return a.lagged(node.n);
     case Op::negate: return a.times(datum(-1));
     case Op::add: return sum_of(a, linear(node.b), 1);
     case Op::subtract: return sum_of(a, linear(node.b), -1);
-    case Op::sum: return Linear::window_sum(sums(1), node.n);
-    case Op::wma: return Linear::weighted_average(sums(2), node.n);
+    case Op::sum:
+    case Op::wma: return traits_[id].goes_first ? commuted_window(node) : window(node.op, node.a, node.n);
     case Op::stdev: return Linear::of(add_deviation(a, node.n));
     default: break;
   }

@@ -68,6 +68,8 @@ class SeriesCompiler {
   const Linear& linear(NodeId id);
   Linear compile_linear(NodeId id);
   Linear sum_of(const Linear& a, const Linear& b, double sign);
+  Linear window(Op op, NodeId of, std::size_t n);
+  Linear commuted_window(const plan::Node& outer);
   StripedArray* add_stripes(Leaf* leaf);
   StripedArray* add_scan(const Linear& of, int order);
   /// Declares that the next step reads `of` for every row of `reader`, or from row 0 if that is null.
@@ -102,7 +104,8 @@ class SeriesCompiler {
   std::unordered_map<std::uint64_t, BitArray*> comparisons_;
   std::unordered_map<std::uint64_t, const Verdicts*> verdicts_;
   std::map<std::tuple<Op, NodeId, std::size_t>, Exact> extremes_;
-  std::map<std::pair<NodeId, int>, StripedArray*> scans_;
+  std::map<std::pair<NodeId, Op>, StripedArray*> scans_;
+  std::map<std::tuple<NodeId, Op, Op, std::int32_t>, StripedArray*> commuted_scans_;
   std::unordered_map<std::uint64_t, Sketch*> sketches_;
   std::unordered_map<NodeId, Ruler> rulers_;  // By group.
   std::map<NodeId, Condition> positives_;

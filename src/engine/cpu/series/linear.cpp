@@ -84,6 +84,18 @@ Linear Linear::plus(const Linear& other, double sign) const {
   return result;
 }
 
+// The exact algebra and the sizes commute. The reference's rounding in the window is relative to the same
+// size in either order, and counts as one more level.
+Linear Linear::through_window(StripedArray* sums, double gain) const {
+  Linear result = *this;
+  result.constant_ *= gain;
+  result.constant_size_ *= gain;
+  for (Tap& tap : result.taps_) tap.array = sums;
+  result.parts_.front().array = sums;
+  ++result.depth_;
+  return result;
+}
+
 // Both the computed and the reference's values are measured from the exact result of the same algebra on the
 // reference's values of the stored series. With u the unit roundoff:
 //
@@ -91,8 +103,8 @@ Linear Linear::plus(const Linear& other, double sign) const {
 // - A tap weight has been rounded at most twice for each level of depth, and summing the taps rounds once for
 //   each. Each rounding is at most u * tap_weight * largest.
 // - The reference rounds at most 4 times a level (for a WMA: the products, the compensated sum twice, the
-//   division), and the centre takes 3 more. Each is at most u * size. Another 16 cover adding the centre up
-//   and folding it into a threshold.
+//   division), and the centre takes 3 more. Each is at most u * size. Another 24 cover adding the centre up
+//   and summing the taps on top of it.
 Bounds Linear::bounds() const {
   Bounds result{.centre = constant_, .size = constant_size_};
   double stored = 0;
@@ -108,7 +120,7 @@ Bounds Linear::bounds() const {
     known &= source.size < ordinary && source.error < ordinary;
   }
   const auto roundings = static_cast<double>(taps_.size() + 2 * depth_ + 2);
-  result.error += unit_roundoff * (roundings * stored + (8 * depth_ + 16) * result.size) + underflow;
+  result.error += unit_roundoff * (roundings * stored + (8 * depth_ + 24) * result.size) + underflow;
   if (!known || !(result.size < ordinary)) result.error = infinity;
   result.radius += result.error;
   return result;

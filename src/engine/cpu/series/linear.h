@@ -63,6 +63,11 @@ class Linear {
   /// The two together must have at most max_taps.
   Linear plus(const Linear& other, double sign) const;
 
+  /// A window of this series, whose weights add up to `gain`. The series reads one array, and `sums` is made
+  /// in the same way from the window of that array's series.
+  Linear through_window(StripedArray* sums, double gain) const;
+
+  bool reads_only(const StripedArray* array) const { return parts_.size() == 1 && parts_[0].array == array; }
   const std::vector<Tap>& taps() const { return taps_; }
   /// For the present tile, once the arrays are computed.
   Bounds bounds() const;

@@ -1,6 +1,7 @@
 #include "engine/cpu/series/traits.h"
 
 #include <algorithm>
+#include <map>
 
 namespace hullspeed::cpu {
 namespace {
@@ -18,6 +19,39 @@ void group_compared(const plan::Plan& plan, std::vector<Traits>& all) {
     all[root(node.a)].group = root(node.b);
   }
   for (std::size_t id = 0; id < all.size(); ++id) all[id].group = root(static_cast<plan::NodeId>(id));
+}
+
+bool is_filter(plan::Op op) { return op == plan::Op::sum || op == plan::Op::wma; }
+
+plan::NodeId inner_window_of(const plan::Plan& plan, const std::vector<Traits>& all, plan::NodeId id) {
+  const plan::Node& node = plan.nodes[id];
+  if (is_filter(node.op)) return id;
+  if (!all[id].linear) return plan::no_node;
+  if (node.b == plan::no_node || plan.nodes[node.b].op == plan::Op::constant) return all[node.a].inner_window;
+  const plan::NodeId left = all[node.a].inner_window, right = all[node.b].inner_window;
+  if (plan.nodes[node.a].op == plan::Op::constant) return right;
+  if (left == plan::no_node || right == plan::no_node) return plan::no_node;
+  const bool alike = plan.nodes[left].op == plan.nodes[right].op && plan.nodes[left].a == plan.nodes[right].a;
+  return alike ? left : plan::no_node;
+}
+
+/// Windows commute, and the one taken first costs a running sum. So of nested windows, that one goes first
+/// which more nodes have in common.
+void order_windows(const plan::Plan& plan, std::vector<Traits>& all) {
+  std::map<std::tuple<plan::NodeId, plan::Op, plan::Op, std::int32_t>, std::vector<plan::NodeId>> by_outer;
+  std::map<plan::NodeId, std::size_t> by_inner;
+  for (plan::NodeId id = 0; id < static_cast<plan::NodeId>(all.size()); ++id) {
+    if (!all[id].windowed) continue;
+    all[id].inner_window = inner_window_of(plan, all, id);
+    const plan::Node& node = plan.nodes[id];
+    if (!is_filter(node.op) || all[node.a].inner_window == plan::no_node) continue;
+    const plan::Node& inner = plan.nodes[all[node.a].inner_window];
+    by_outer[{inner.a, inner.op, node.op, node.n}].push_back(id);
+    ++by_inner[node.a];
+  }
+  for (const auto& [outer, ids] : by_outer) {
+    for (const plan::NodeId id : ids) all[id].goes_first = ids.size() > by_inner[plan.nodes[id].a];
+  }
 }
 
 }  // namespace
@@ -91,6 +125,7 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
     if (traits.never) traits.windowed = traits.linear = false;
   }
   group_compared(plan, all);
+  order_windows(plan, all);
   return all;
 }
 

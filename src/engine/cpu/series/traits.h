@@ -18,7 +18,10 @@ struct Traits {
   std::int32_t users = 0;
   std::int32_t comparisons = 0;        ///< `greater` nodes that have it on the left or right.
   plan::NodeId group = plan::no_node;  ///< The same for all series that are linked by comparisons.
-  std::int64_t warm_up = 0;            ///< It is undefined on at least this many first bars.
+  /// If it is linear in `sum` windows alone, or `wma` alone, and all are of one series: one of those windows.
+  plan::NodeId inner_window = plan::no_node;
+  bool goes_first = false;   ///< A window of such a series, which is better taken before the inner ones.
+  std::int64_t warm_up = 0;  ///< It is undefined on at least this many first bars.
 
   /// Whether the bounded path works it out from its operands, rather than taking its exact values.
   bool bounded() const { return windowed || (linear && smoothed); }

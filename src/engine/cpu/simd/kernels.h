@@ -22,7 +22,8 @@ using Word = std::uint64_t;
 using OpenWords = std::uint64_t;
 
 inline constexpr std::size_t max_lanes = 8;
-inline constexpr std::size_t max_taps = 8;
+/// With more, the weights and the sums no longer fit in 16 vector registers.
+inline constexpr std::size_t max_taps = 9;
 inline constexpr std::size_t max_sketch_taps = max_taps / 2;
 inline constexpr std::size_t smoothers_at_once = 8;
 

@@ -18,28 +18,95 @@ HWY_INLINE Words shift_in(Words words, hn::Mask<D> mask) {
   return hn::Sub(hn::Add(words, words), hn::BitCast(dw, hn::VecFromMask(d, mask)));
 }
 
+/// The answers for 64 rows.
+struct Sides {
+  Words over, under;
+};
+
+template <std::size_t count>
+HWY_INLINE Sides compare_in_full(const FixedTaps<count>& fixed, std::size_t row, double margin) {
+  const V upper = hn::Set(d, margin), lower = hn::Set(d, -margin);
+  Sides sides{hn::Zero(dw), hn::Zero(dw)};
+  HWY_UNROLL(1)
+  for (std::size_t bit = 64; bit > 0; bit -= 4) {
+    V x[4];
+    fixed.template at<true>(row + bit - 4, 1, x);
+    HWY_UNROLL(4)
+    for (std::size_t k = 4; k > 0; --k) {
+      sides = {shift_in(sides.over, hn::Gt(x[k - 1], upper)), shift_in(sides.under, hn::Lt(x[k - 1], lower))};
+    }
+  }
+  return sides;
+}
+
+#if HWY_TARGET != HWY_SCALAR
+// The four 16-bit fields of a lane take rows
+//
+//   i, 16 + i, 32 + i, 48 + i
+//
+// so shifting one answer for each i from 0 to 15 into every field leaves the lane's 64 bits in bar order.
+using Fields = hn::Repartition<std::uint16_t, D>;
+using Marks = hn::RebindToSigned<Fields>;
+
+/// Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
+HWY_INLINE hn::Vec<Fields> shift_down(hn::Vec<Fields> bits, hn::Mask<Marks> mask) {
+  return hn::AverageRound(bits, hn::BitCast(Fields(), hn::VecFromMask(Marks(), mask)));
+}
+
+/// The top 16 bits of each: the sign, the exponent and four more.
+HWY_INLINE hn::Vec<Marks> tops_of(const V (&x)[4]) {
+  const hn::Repartition<std::uint32_t, D> halves;
+  const auto upper_halves = [&](V even, V odd) HWY_ATTR {
+    return hn::OddEven(hn::BitCast(halves, odd),
+                       hn::BitCast(halves, hn::ShiftRight<32>(hn::BitCast(dw, even))));
+  };
+  return hn::OddEven(hn::BitCast(Marks(), upper_halves(x[1], x[3])),
+                     hn::BitCast(Marks(), hn::ShiftRight<16>(upper_halves(x[0], x[2]))));
+}
+
+/// Looks at the top bits alone, four rows at a time. Returns whether they show that all exceed the margin.
+template <std::size_t count>
+HWY_INLINE bool compare_signs(const FixedTaps<count>& fixed, std::size_t row, double margin, Sides& sides) {
+  // Adding 1 to the exponent wraps NaN and infinity round to the smallest magnitudes.
+  const auto magnitude = [](hn::Vec<Marks> tops) HWY_ATTR {
+    return hn::And(hn::Add(tops, hn::Set(Marks(), 0x10)), hn::Set(Marks(), 0x7FFF));
+  };
+  auto negative = hn::Zero(Fields());
+  auto least = hn::Set(Marks(), 0x7FFF);
+  HWY_UNROLL(1)
+  for (std::size_t i = 0; i < 16; ++i) {
+    V x[4];
+    fixed.template at<true>(row + i, 16, x);
+    const auto tops = tops_of(x);
+    negative = shift_down(negative, hn::Lt(tops, hn::Zero(Marks())));
+    least = hn::Min(least, magnitude(tops));
+  }
+  sides = {hn::Not(hn::BitCast(dw, negative)), hn::BitCast(dw, negative)};
+  const auto limit = static_cast<std::int16_t>(std::bit_cast<std::uint64_t>(margin) >> 48);
+  return margin < infinity && hn::AllTrue(Marks(), hn::Gt(least, magnitude(hn::Set(Marks(), limit))));
+}
+#endif
+
 template <std::size_t count>
 bool compare_of(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below) {
   const FixedTaps<count> fixed(taps);
-  const V upper = hn::Set(d, margin - taps.offset), lower = hn::Set(d, -margin - taps.offset);
-  Words settled = hn::Set(dw, ~Word{0});
+  bool all_settled = true, settled = true;
   for (std::size_t word = 0; word < stripe / 64; ++word) {
-    Words over = hn::Zero(dw), under = hn::Zero(dw);
-    HWY_UNROLL(1)
-    for (std::size_t bit = 64; bit > 0; bit -= 4) {
-      V x[4];
-      fixed.at(word * 64 + bit - 4, 1, x);
-      HWY_UNROLL(4)
-      for (std::size_t k = 4; k > 0; --k) {
-        over = shift_in(over, hn::Gt(x[k - 1], upper));
-        under = shift_in(under, hn::Lt(x[k - 1], lower));
-      }
+    Sides sides;
+#if HWY_TARGET == HWY_SCALAR
+    settled = false;
+#else
+    // Doubts come in stretches, on which the signs would be wasted.
+    settled = settled && compare_signs(fixed, 64 * word, margin, sides);
+#endif
+    if (!settled) {
+      sides = compare_in_full(fixed, 64 * word, margin);
+      all_settled &= settled = all_ones(hn::Or(sides.over, sides.under));
     }
-    scatter(over, above + word, stripe);
-    scatter(under, below + word, stripe);
-    settled = hn::And(settled, hn::Or(over, under));
+    scatter(sides.over, above + word, stripe);
+    scatter(sides.under, below + word, stripe);
   }
-  return all_ones(settled);
+  return all_settled;
 }
 
 template <std::size_t... less>
@@ -100,14 +167,6 @@ bool sketch(const Taps& taps, double reach, std::size_t stripe, std::int16_t* ou
   const double x = std::clamp(taps.offset, -32767.0, 32767.0), mark = std::round(x);
   std::fill_n(out, stripe * lanes, static_cast<std::int16_t>(mark));
   return std::abs(x - mark) < reach;
-}
-
-using Fields = hn::Repartition<std::uint16_t, D>;
-using Marks = hn::RebindToSigned<Fields>;
-
-/// Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
-HWY_INLINE hn::Vec<Fields> shift_down(hn::Vec<Fields> bits, hn::Mask<Marks> mask) {
-  return hn::AverageRound(bits, hn::BitCast(Fields(), hn::VecFromMask(Marks(), mask)));
 }
 
 OpenWords compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe,

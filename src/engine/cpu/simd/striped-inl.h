@@ -4,27 +4,30 @@
 /// Taps with their count fixed, so that the weights stay in registers.
 template <std::size_t count>
 struct FixedTaps {
-  HWY_INLINE explicit FixedTaps(const Taps& taps) {
+  HWY_INLINE explicit FixedTaps(const Taps& taps) : offset(hn::Set(d, taps.offset)) {
     for (std::size_t i = 0; i < count; ++i) {
       rows[i] = taps.rows[i];
       weights[i] = hn::Set(d, taps.weights[i]);
     }
   }
 
-  /// Four rows that lie `step` apart, without the offset. Tap by tap, so that no product waits for the last.
+  /// Four rows that lie `step` apart. Tap by tap, so that no product waits for the last.
+  template <bool with_offset = false>
   HWY_INLINE void at(std::size_t row, std::size_t step, V (&sums)[4]) const {
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < count; ++i) {
       HWY_UNROLL(4)
       for (std::size_t k = 0; k < 4; ++k) {
         const V x = hn::Load(d, rows[i] + (row + k * step) * lanes);
-        sums[k] = i == 0 ? hn::Mul(weights[i], x) : hn::MulAdd(weights[i], x, sums[k]);
+        sums[k] = i == 0 && !with_offset ? hn::Mul(weights[i], x)
+                                         : hn::MulAdd(weights[i], x, i == 0 ? offset : sums[k]);
       }
     }
   }
 
   const double* rows[count];
   V weights[count];
+  V offset;
 };
 
 void stripe(const double* bars, std::size_t stripe, double centre, double* out, std::size_t rows) {
