@@ -1,6 +1,7 @@
 #include "engine/workers.h"
 
 #include <fmt/format.h>
+#include <sched.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
@@ -27,6 +28,27 @@ bool may_use_threads() {
   return getpid() == first_user;
 }
 
+/// In a virtual machine, Linux often wakes a thread on the core of its waker, and leaves another idle for
+/// milliseconds. That is as long as a small sweep takes.
+class CallersCore {
+ public:
+#ifdef __linux__
+  /// Moves a thread that finds itself there, and leaves it free to run wherever it could before.
+  void leave() const {
+    cpu_set_t allowed;
+    if (core_ < 0 || sched_getcpu() != core_ || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(core_, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+
+ private:
+  int core_ = sched_getcpu();
+#else
+  void leave() const {}
+#endif
+};
+
 }  // namespace
 
 struct Workers::Arena {
@@ -48,7 +70,14 @@ struct Workers::Arena {
 #else
     arena.execute([&] {
       tbb::task_group group;
-      for (std::size_t i = 1; i < threads; ++i) group.run(work);
+      const CallersCore core;
+      for (std::size_t i = 1; i < threads; ++i) {
+        group.run([&] {
+          core.leave();
+          work();
+        });
+      }
+      std::this_thread::yield();  // To any that woke here.
       group.run_and_wait(work);
     });
 #endif
