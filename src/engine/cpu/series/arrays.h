@@ -67,10 +67,12 @@ struct BitArray : Buffer {
   Word* answers(const Tile& tile, std::size_t which = 0) const { return plane(*this, tile, which); }
   Word* defined(const Tile& tile) const { return plane(*this, tile, 2); }
 
-  void undefine(const Tile& tile, Bar begin, Bar end) {
+  /// Makes plane 2 say where it is defined, ready for some bars to be cleared.
+  Word* defined_in_part(const Tile& tile) {
     if (std::exchange(complete, false)) std::copy_n(tile.ones, tile.words, defined(tile));
-    assign(defined(tile), begin, end, false);
+    return defined(tile);
   }
+  void undefine(const Tile& tile, Bar begin, Bar end) { assign(defined_in_part(tile), begin, end, false); }
 
   bool complete = false;  ///< Every bar of this tile is defined, and plane 2 need not say so.
 };

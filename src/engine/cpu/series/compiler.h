@@ -44,6 +44,7 @@ class SeriesCompiler {
     Exact exact;
     Condition condition;
     const Linear* linear = nullptr;
+    BitArray* against_input = nullptr;
   };
   /// Row r of `reader` is made from rows of `source` back to r - lag.
   struct Dependency {
@@ -61,7 +62,10 @@ class SeriesCompiler {
   template <class F>
   Exact add_exact(std::initializer_list<Buffer*> inputs, F compute);
   // smoothing.cpp
+  std::vector<NodeId> next_smoothers(NodeId first);
   void add_smoothers(NodeId first);
+  /// Where a filter's input is above it, and where below. The filter's values are never stored.
+  BitArray* against_input(NodeId smoother);
 
   // bounded.cpp
   const Footprint& footprint(NodeId id);
@@ -109,7 +113,7 @@ class SeriesCompiler {
   std::unordered_map<std::uint64_t, Sketch*> sketches_;
   std::unordered_map<NodeId, Ruler> rulers_;  // By group.
   std::map<NodeId, Condition> positives_;
-  std::map<int, std::deque<NodeId>> waiting_smoothers_;  // By level.
+  std::map<std::pair<int, bool>, std::deque<NodeId>> waiting_smoothers_;  // By level and only_crossed().
   std::vector<Dependency> dependencies_;
   std::vector<std::pair<Leaf*, StripedArray*>> striped_leaves_;
 

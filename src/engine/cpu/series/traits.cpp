@@ -73,6 +73,8 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
       Traits& source = all[operand];
       ++source.users;
       source.comparisons += node.op == Op::greater;
+      source.crossings += node.op == Op::greater && plan.nodes[operand].op == Op::smooth &&
+                          plan.nodes[operand].a == (operand == node.a ? node.b : node.a);
       // One hole would spoil a running sum to the end of its stripe, so a window takes such a series exactly.
       if (plan::is_window(node.op) && source.holed) source.windowed = source.linear = source.holed = false;
       from_window |= source.windowed;

@@ -24,16 +24,16 @@ void orders(const std::array<SideOrders, 2>& sides, const Word* permitted, std::
 
 // Latches all the words at once as if each began off. One more latch, over the words themselves, then says
 // which began on, and those are on up to their first reset.
-void latch(const Word* set, Word* reset, Word on, std::size_t words) {
+void latch(const Word* set, const Word* reset, Word on, std::size_t words, Word* out) {
   Latch across{on};
-  for (std::size_t first = 0; first < words; first += 64, set += 64, reset += 64) {
+  for (std::size_t first = 0; first < words; first += 64, set += 64, reset += 64, out += 64) {
     const std::size_t count = std::min<std::size_t>(64, words - first);
     HWY_ALIGN Word before_reset[64];
     Word ends_on = 0, untouched = 0;
     for (std::size_t i = 0; i < count; i += lanes) {
       const Words sets = hn::LoadU(dw, set + i), resets = hn::LoadU(dw, reset + i), keep = hn::Not(resets);
       const Words held = hn::OrAnd(sets, keep, hn::Xor(hn::Add(keep, sets), keep));
-      hn::StoreU(held, dw, reset + i);
+      hn::StoreU(held, dw, out + i);
       hn::Store(hn::And(keep, hn::Sub(resets, hn::Set(dw, 1))), dw, before_reset + i);
       const hn::RebindToSigned<D> di;
       ends_on |= bits_of(hn::RebindMask(d, hn::Lt(hn::BitCast(di, held), hn::Zero(di)))) << i;
@@ -42,7 +42,7 @@ void latch(const Word* set, Word* reset, Word on, std::size_t words) {
     const Word was_on = across.on, begins_on = across.next(ends_on, ~(ends_on | untouched)) << 1 | was_on;
     for (std::size_t i = 0; i < count; i += lanes) {
       const Words carried = hn::VecFromMask(dw, hn::RebindMask(dw, mask_of(&begins_on, i)));
-      hn::StoreU(hn::OrAnd(hn::LoadU(dw, reset + i), carried, hn::Load(dw, before_reset + i)), dw, reset + i);
+      hn::StoreU(hn::OrAnd(hn::LoadU(dw, out + i), carried, hn::Load(dw, before_reset + i)), dw, out + i);
     }
   }
 }

@@ -42,6 +42,7 @@ Kernels table() {
           choose,
           window,
           smooth,
+          compare_with_smoothed,
           compare_exactly,
           extent,
           stripe,

@@ -49,9 +49,10 @@ struct Result {
 /// One recursive filter that is past its start.
 struct Smoothing {
   Operand in;
-  Result out;
   double alpha;
   Value y;
+  Result out;           ///< For Kernels::smooth.
+  Word *above, *below;  ///< For Kernels::compare_with_smoothed.
 };
 
 /// The least and greatest of some numbers, leaving NaN out, and whether there was any.
@@ -111,7 +112,10 @@ struct Kernels {
   /// sum, wma or stdev. Reads n - 1 bars before `in`.
   void (*window)(plan::Op op, Operand in, std::size_t n, Result out, std::size_t bars);
   /// A filter whose input holds an undefined value ends on an undefined y, and its output is then void.
-  void (*smooth)(std::span<Smoothing, smoothers_at_once> filters, std::size_t bars);
+  void (*smooth)(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin, std::size_t end);
+  /// The same, but it only marks where each input is above and below its filter.
+  void (*compare_with_smoothed)(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin,
+                                std::size_t end);
   /// Returns whether every bar is defined. If not, it also fills `defined`.
   bool (*compare_exactly)(Operand a, Operand b, std::size_t bars, Word* above, Word* below, Word* defined);
   Extent (*extent)(const double* numbers, std::size_t count, bool absolute);
@@ -135,8 +139,8 @@ struct Kernels {
                                 Word* below);
 
   void (*orders)(const std::array<SideOrders, 2>& sides, const Word* permitted, std::size_t words);
-  /// Replaces `reset` with the state of a Latch that starts as `on`.
-  void (*latch)(const Word* set, Word* reset, Word on, std::size_t words);
+  /// The states of a Latch that starts as `on`. `out` may be `reset`.
+  void (*latch)(const Word* set, const Word* reset, Word on, std::size_t words, Word* out);
   /// Flips a and b as told, then keeps the bars on which only one is set.
   void (*exclude)(const Word* a, Word flip_a, const Word* b, Word flip_b, std::size_t words, Word* only_a,
                   Word* only_b);

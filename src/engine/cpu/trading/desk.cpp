@@ -89,7 +89,7 @@ void Desk::add_tabs(const Seat<Loop>& seat) {
     program_.add({}, [loop = seat.loop, tab = Tab(*seat.setup), range = job_.ranges[index], this, index,
                       scores = outcome_.scores(seat.combination, index)](Tile& tile) mutable {
       if (!tile.meets(range)) return;
-      tab = loop.run(tile, range, tab);
+      loop.run(tile, range, tab);
       if (tile.ends(range)) score(tab.tally(), bases_[index], job_.metrics, scores);
     });
   }
@@ -113,8 +113,11 @@ void Desk::add_ledgers(std::vector<Seat<Loop>>& seats) {
     program_.add({&books_->extremes}, [=, this](Tile& tile) mutable {
       if (!tile.meets(range)) return;
       for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
-        if (auto& loop = loops[lane])
-          ledger.take(lane, loop->run(tile, range, ledger.journal(tile, lane)), tile);
+        std::optional<Loop>& loop = loops[lane];
+        if (!loop) continue;
+        Journal journal = ledger.journal(tile, lane);
+        loop->run(tile, range, journal);
+        ledger.take(tile, lane, journal);
       }
       ledger.book(tile);
       for (std::size_t lane = 0; lane < accounts_at_once && tile.ends(range); ++lane) {

@@ -17,10 +17,10 @@ class Follower {
     positions_->orders.declare_inputs(program);
   }
 
-  /// Tells the ledger of each fill, with bars counted from the start of the tile. A ledger that is passed and
-  /// returned by value stays in registers.
+  /// Tells the ledger of each fill, with bars counted from the start of the tile.
   template <class Ledger>
-  [[gnu::always_inline]] Ledger run(const Tile& tile, Range range, Ledger ledger) {
+  void run(const Tile& tile, Range range, Ledger& kept) {
+    Ledger ledger = kept;  // A local copy stays in registers.
     const Window window(tile, range, delay_);
     const Bar delay = delay_;
     const double size = size_, *fills = fills_ + tile.start + delay;
@@ -50,7 +50,7 @@ class Follower {
       if (const int side = positions_->side_at(*change))
         ledger.enter(*change + delay, side, fills[*change], size);
     }
-    return ledger;
+    kept = ledger;
   }
 
  private:

@@ -16,7 +16,7 @@ class Ledger {
   void open(std::size_t lane, const plan::Setup& setup, std::vector<Trade>* trades);
 
   Journal journal(const Tile& tile, std::size_t lane) const { return {tile, *books_, lane, holdings_[lane]}; }
-  [[gnu::always_inline]] void take(std::size_t lane, const Journal& journal, const Tile& tile) {
+  void take(const Tile& tile, std::size_t lane, const Journal& journal) {
     if (journal.side() != 0) journal.write_until(end_in(tile));
     holdings_[lane] = journal.holding();
     closed_[lane] = static_cast<double>(journal.closed());

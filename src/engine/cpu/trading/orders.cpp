@@ -56,6 +56,11 @@ bool Orders::is_memoryless() const {
   });
 }
 
+bool Orders::only_enters() const {
+  return std::ranges::all_of(
+      rules_, [](const SideRules& side) { return side.enter && side.enter.array->complete && !side.exit; });
+}
+
 void Orders::compute_entries(const Tile& tile) const {
   const Truths up = truths_of(rules_[0].enter, tile), down = truths_of(rules_[1].enter, tile);
   tile.kernels.exclude(up.answers, up.flip, down.answers, down.flip, tile.words, enters(tile, 0),
@@ -63,18 +68,32 @@ void Orders::compute_entries(const Tile& tile) const {
 }
 
 void Positions::compute(const Tile& tile) {
-  const Condition* mirrored = orders.mirrored_rule();
-  mirrored && (was_held_[0] || was_held_[1]) ? follow(tile, *mirrored) : combine_orders(tile);
+  const bool in_market = was_held_[0] || was_held_[1];
+  if (const Condition* rule = orders.mirrored_rule(); rule && in_market) {
+    follow(tile, rule->array->answers(tile, rule->plane), rule->negated);
+  } else if (in_market && orders.only_enters()) {
+    reverse_on_entries(tile);
+  } else {
+    combine_orders(tile);
+  }
   const Changes found = tile.kernels.changes(held_[0], held_[1], tile.words, count_, as<std::uint32_t>());
   count_ = found.count;
   only_reverses_ = found.always_either;
 }
 
-void Positions::follow(const Tile& tile, const Condition& rule) {
-  held_ = {rule.array->answers(tile, rule.plane), nullptr};
-  held_[0][-1] = was_held_[rule.negated] << 63;
-  was_held_[rule.negated] = held_[0][tile.words - 1] >> 63;
-  was_held_[!rule.negated] = 1 - was_held_[rule.negated];
+void Positions::follow(const Tile& tile, Word* longs, bool flipped) {
+  held_ = {longs, nullptr};
+  flipped_ = flipped;
+  longs[-1] = was_held_[flipped] << 63;
+  was_held_[flipped] = longs[tile.words - 1] >> 63;
+  was_held_[!flipped] = 1 - was_held_[flipped];
+}
+
+void Positions::reverse_on_entries(const Tile& tile) {
+  orders.compute_entries(tile);
+  Word* longs = orders.leaves(tile, 0);
+  tile.kernels.latch(orders.enters(tile, 0), orders.enters(tile, 1), was_held_[0], tile.words, longs);
+  follow(tile, longs, false);
 }
 
 void Positions::combine_orders(const Tile& tile) {
@@ -82,10 +101,10 @@ void Positions::combine_orders(const Tile& tile) {
   memoryless ? orders.compute_entries(tile) : orders.compute(tile);
   const std::size_t words = tile.words;
   for (std::size_t side = 0; side < 2; ++side) {
-    const Word* enters = orders.enters(tile, side);
-    Word* held = held_[side] = memoryless ? orders.enters(tile, side) : orders.leaves(tile, side);
+    const bool latched = !memoryless && orders.trades(side);
+    Word* held = held_[side] = latched ? orders.leaves(tile, side) : orders.enters(tile, side);
     held[-1] = was_held_[side] << 63;
-    if (!memoryless) tile.kernels.latch(enters, held, was_held_[side], words);
+    if (latched) tile.kernels.latch(orders.enters(tile, side), held, was_held_[side], words, held);
     was_held_[side] = held[words - 1] >> 63;
   }
 }

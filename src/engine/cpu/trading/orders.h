@@ -47,9 +47,12 @@ class Orders : public Buffer {
   const Condition* mirrored_rule() const {
     return mirrored_ && rules_[0].enter.array->complete ? &rules_[0].enter : nullptr;
   }
-  /// Fills only the `enters` planes, when is_memoryless().
+  /// Whether in this tile a position can end only by an entry on the other side.
+  bool only_enters() const;
+  /// Fills only the `enters` planes, when is_memoryless() or only_enters().
   void compute_entries(const Tile& tile) const;
 
+  bool trades(std::size_t side) const { return static_cast<bool>(rules_[side].enter); }
   bool holds(std::size_t side) const { return rules_[side].holds; }
   /// Where the side is entered, unless it is held or waiting.
   Word* enters(const Tile& tile, std::size_t side) const { return plane(*this, tile, side); }
@@ -84,12 +87,12 @@ class Positions : public Buffer {
   std::span<const std::uint32_t> changed() const { return {as<std::uint32_t>(), count_}; }
   /// 1, -1 or 0, after the orders of a bar.
   int side_at(Bar bar) const {
-    if (!held_[1]) return test(held_[0], bar) != orders.mirrored_rule()->negated ? 1 : -1;
+    if (!held_[1]) return test(held_[0], bar) != flipped_ ? 1 : -1;
     return test(held_[0], bar) - test(held_[1], bar);
   }
   /// The first bar from `begin` on which a side asks to enter, or `end`.
   Bar first_entry(const Tile& tile, Bar begin, Bar end) const {
-    return held_[1] ? orders.first_entry(tile, begin, end) : std::min(begin, end);
+    return orders.mirrored_rule() ? std::min(begin, end) : orders.first_entry(tile, begin, end);
   }
   /// Whether every change in this tile is a reversal.
   bool only_reverses() const { return only_reverses_; }
@@ -97,11 +100,13 @@ class Positions : public Buffer {
   Orders orders;
 
  private:
-  void follow(const Tile& tile, const Condition& rule);
+  void follow(const Tile& tile, Word* longs, bool flipped);
+  void reverse_on_entries(const Tile& tile);
   void combine_orders(const Tile& tile);
 
   std::array<Word, 2> was_held_{};  // At the end of the last tile.
-  std::array<Word*, 2> held_{};     // With a mirrored rule, its answers and null.
+  std::array<Word*, 2> held_{};     // Always in the market: one side's bars, and null.
+  bool flipped_ = false;            // That side is the short one.
   std::size_t count_ = 0;
   bool only_reverses_ = false;
 };

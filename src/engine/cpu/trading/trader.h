@@ -56,9 +56,9 @@ class Trader {
 
   /// As Follower::run.
   template <class Ledger>
-  Ledger run(const Tile& tile, Range range, const Ledger& ledger) {
+  void run(const Tile& tile, Range range, Ledger& ledger) {
     const Window window(tile, range, delay_);
-    return causes_.trails() ? trade<true>(tile, window, ledger) : trade<false>(tile, window, ledger);
+    causes_.trails() ? trade<true>(tile, window, ledger) : trade<false>(tile, window, ledger);
   }
 
  private:
@@ -67,8 +67,8 @@ class Trader {
   }
 
   template <bool trails, class Ledger>
-  Ledger trade(const Tile& tile, const Window& window, const Ledger& before) {
-    Ledger ledger = before;
+  void trade(const Tile& tile, const Window& window, Ledger& kept) {
+    Ledger ledger = kept;  // A local copy stays in registers.
     OpenTrade open = open_;
     const Operand sizes = size_.in(tile);
     const ExitFinder::Found signals = causes_.found(Reason::signal), stops = causes_.found(Reason::stop_loss),
@@ -114,7 +114,7 @@ class Trader {
     }
     if (is_open) causes_.carry(tile, open);
     open_ = {open.signal_bar() - tile.count, open.side(), 0};
-    return ledger;
+    kept = ledger;
   }
 
   Orders* orders_;
