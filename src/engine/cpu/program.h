@@ -70,7 +70,7 @@ inline Word* plane(const Buffer& buffer, const Tile& tile, std::size_t index) {
 }
 
 /// Sizes that the buffers of trading/ have to agree on.
-inline constexpr std::size_t bit_planes = 3, order_planes = 6, exit_bytes = 40, extreme_levels = 9,
+inline constexpr std::size_t bit_planes = 3, order_planes = 6, exit_bytes = 48, extreme_levels = 9,
                              extreme_bytes = 2;
 
 class Program {

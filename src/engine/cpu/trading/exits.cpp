@@ -18,6 +18,8 @@ const Exit& ExitFinder::find(const Tile& tile, const OpenTrade& trade, const Car
   Exit& exit = as<Exit>()[trade.slot];
   if (exit.tag != tag_of(stamp_, trade)) {
     exit = cause_ == Reason::signal ? by_rules(tile, trade) : by_level(tile, trade, carried, last);
+    exit.ratio = ratio_of(course_.fills[tile.start + trade.signal_bar() + course_.delay], exit.price,
+                          sign_of(trade.side()), course_.slippage);
     exit.tag = tag_of(stamp_, trade);
   }
   return exit;

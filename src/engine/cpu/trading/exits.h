@@ -40,9 +40,14 @@ struct Exit {
   std::uint32_t when;  ///< 4 * bar + phase. The bar is the tile's count if the trade outlasts it.
   OpenTrade next;      ///< The entry that follows.
   double price;        ///< Of the fill, before slippage.
+  double ratio;        ///< Of the exit price to the entry price, after slippage.
   double anchor;       ///< The price that the level is measured from, as it stands on that bar.
 };
 static_assert(sizeof(Exit) == exit_bytes);
+
+inline double ratio_of(double entry_price, double exit_price, double side, double slippage) {
+  return exit_price * (1 - side * slippage) / (entry_price * (1 + side * slippage));
+}
 
 /// What the causes of one family of combinations have in common.
 struct Course {

@@ -41,12 +41,12 @@ class Follower {
     if (positions_->only_reverses()) {
       for (; change != end; ++change) {
         const double side = -ledger.side();
-        ledger.exit(*change + delay, fills[*change], Reason::signal, false);
+        ledger.exit(*change + delay, fills[*change]);
         ledger.enter(*change + delay, side, fills[*change], size);
       }
     }
     for (; change != end; ++change) {
-      if (ledger.side() != 0) ledger.exit(*change + delay, fills[*change], Reason::signal, false);
+      if (ledger.side() != 0) ledger.exit(*change + delay, fills[*change]);
       if (const int side = positions_->side_at(*change))
         ledger.enter(*change + delay, side, fills[*change], size);
     }

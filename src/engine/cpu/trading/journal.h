@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "engine/cpu/trading/exits.h"
 #include "engine/cpu/trading/extremes.h"
 
 namespace hullspeed::cpu {
@@ -50,9 +51,13 @@ class Journal {
     holding_.entry_bar = bar;
   }
 
-  [[gnu::always_inline]] void exit(Bar bar, double price, Reason reason, bool ambiguous) {
+  [[gnu::always_inline]] void exit(Bar bar, double price) {
+    exit(bar, Exit{.price = price}, Reason::signal, false);
+  }
+
+  [[gnu::always_inline]] void exit(Bar bar, const Exit& exit, Reason reason, bool ambiguous) {
     write_until(bar);
-    row_->exit_price[lane_] = price;
+    row_->exit_price[lane_] = exit.price;
     holding_.ambiguous += ambiguous;
     if (holding_.trades) [[unlikely]] {
       holding_.trades->push_back({.entry_bar = std::size_t(start_ + holding_.entry_bar),

@@ -11,7 +11,10 @@
 namespace hullspeed::cpu {
 
 /// Sides are indexed 0 for long and 1 for short.
-inline double sign_of(std::size_t side) { return 1 - 2 * static_cast<int>(side); }
+inline double sign_of(std::size_t side) {
+  static constexpr std::array<double, 2> signs{1, -1};
+  return signs[side];
+}
 
 /// The part of a range that lies in a tile, counted from the tile's start.
 struct Window {

@@ -1,7 +1,7 @@
 // The least that a trade loop can keep: the sum and the count of returns, as the reference adds them up.
 #pragma once
 
-#include "engine/cpu/program.h"
+#include "engine/cpu/trading/exits.h"
 #include "engine/tally.h"
 
 namespace hullspeed::cpu {
@@ -9,22 +9,24 @@ namespace hullspeed::cpu {
 class Tab {
  public:
   explicit Tab(const plan::Setup& setup)
-      : fee_(setup.fee),
-        commission_(setup.commission),
-        slippage_(setup.slippage),
-        fee_only_(commission_ == 0 && slippage_ == 0) {}
+      : fee_(setup.fee), commission_(setup.commission), slippage_(setup.slippage) {}
 
   double side() const { return side_; }
 
   void enter(Bar, double side, double price, double) {
     side_ = side;
-    entry_price_ = fee_only_ ? price : price * (1 + side * slippage_);
+    entry_price_ = price;
   }
 
-  void exit(Bar, double price, Reason, bool ambiguous) {
-    if (!fee_only_) price *= 1 - side_ * slippage_;
-    const double ratio = price / entry_price_;
-    net_ += side_ * (ratio - 1) - (fee_only_ ? fee_ : fee_ + commission_ * (1 + ratio));
+  void exit(Bar bar, double price) {
+    // Most strategies have no slippage, and are spared operations that would change nothing.
+    const double ratio =
+        slippage_ == 0 ? price / entry_price_ : ratio_of(entry_price_, price, side_, slippage_);
+    exit(bar, Exit{.ratio = ratio}, Reason::signal, false);
+  }
+
+  void exit(Bar, const Exit& exit, Reason, bool ambiguous) {
+    net_ += side_ * (exit.ratio - 1) - (fee_ + commission_ * (1 + exit.ratio));
     ++trades_;
     ambiguous_ += ambiguous;
     side_ = 0;
@@ -37,7 +39,6 @@ class Tab {
 
  private:
   double fee_, commission_, slippage_;
-  bool fee_only_;  // Spares operations that would change nothing.
   double side_ = 0;
   double entry_price_ = 0;
   double net_ = 0;

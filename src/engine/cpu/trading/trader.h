@@ -109,7 +109,7 @@ class Trader {
                                              : Reason::trailing_stop;
       const bool ambiguous =
           ((stop->when ^ target->when) | (target->when ^ exit->when) | (exit->phase() ^ Exit::within)) == 0;
-      ledger.exit(exit->bar() + (exit->phase() >> 1 & delay), exit->price, reason, ambiguous);
+      ledger.exit(exit->bar() + (exit->phase() >> 1 & delay), *exit, reason, ambiguous);
       is_open = enter(exit->next);
     }
     if (is_open) causes_.carry(tile, open);
