@@ -37,6 +37,7 @@ def parser() -> argparse.ArgumentParser:
     made.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     made.add_argument("--peers", nargs="*", choices=families, help="only these; hullspeed always runs")
     made.add_argument("--sample", type=int, metavar="N", help="time each peer on at most N combinations")
+    made.add_argument("--turns", type=int, default=5, help="how often each entrant is timed")
     made.add_argument("--bars", type=int, default=150_000, help="how many synthetic bars")
     made.add_argument("--json", type=Path, default=ROOT / "build/peers.json")
     return made
@@ -44,8 +45,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
-    if options.sample is not None and options.sample < 1:
-        parser().error("--sample must be at least 1")
+    if options.turns < 1 or (options.sample is not None and options.sample < 1):
+        parser().error("--sample and --turns must be at least 1")
     try:
         data = {SYNTHETIC: arrays(hullspeed.synth(options.bars))}
         if options.files:
@@ -57,7 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     peers = [peer for peer in PEERS if options.peers is None or peer.family in options.peers]
     workloads = [WORKLOADS[name] for name in options.workloads]
-    outcomes = list(race([OURS, OURS_ON_ALL, *peers], workloads, data, options.sample))
+    outcomes = list(race([OURS, OURS_ON_ALL, *peers], workloads, data, options.sample, options.turns))
     timings = [each for each in outcomes if isinstance(each, Timing)]
     absent = [each for each in outcomes if isinstance(each, Absence)]
     if options.peers is None:

@@ -23,6 +23,10 @@ class Entrant:
     has_pool: bool = False
     """The function is a context that starts processes and gives the sweep."""
 
+    @property
+    def is_ours(self) -> bool:
+        return self.family == "hullspeed"
+
 
 OURS = Entrant("hullspeed", "hullspeed", "with_hullspeed:on_one_thread", EVERY)
 OURS_ON_ALL = Entrant(

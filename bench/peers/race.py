@@ -1,7 +1,8 @@
 """Checks each entrant's trades, then times it."""
 
+import itertools
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import hullspeed
 from bench.common import Columns
 from bench.peers import with_hullspeed
 from bench.peers.entrants import Entrant
-from bench.peers.lane import open_lane, run_lap
+from bench.peers.lane import Lap, open_lane, run_lap
 from bench.peers.workloads import Grid, Workload, sample, size
 from hullspeed import Comparison, compare
 
@@ -70,53 +71,70 @@ def rehearse(lane: Executor, entrant: Entrant, workload: Workload, bars: Columns
     return compare(with_hullspeed.on_all_cores(workload, bars, grid), lap.rows)
 
 
+class Heat:
+    """One workload on one series of bars."""
+
+    def __init__(self, workload: Workload, label: str, bars: Columns, most: int | None) -> None:
+        self.workload, self.label, self.bars, self.most = workload, label, bars, most
+        self.whole = whole_grid(workload, bars)
+        self.ours = with_hullspeed.on_all_cores(workload, bars, self.whole)
+        self.checked = sample(self.whole, REFERENCE_COMBINATIONS)
+        self.reference = with_hullspeed.by_reference(workload, bars, self.checked)
+
+    def grid_for(self, entrant: Entrant) -> Grid:
+        return self.whole if entrant.is_ours else sample(sample(self.whole, self.most), entrant.most)
+
+    def excuse(self, lane: Executor, entrant: Entrant) -> Absence | None:
+        """Rehearses the entrant, and says why if it cannot be timed."""
+        try:
+            rehearsal = rehearse(lane, entrant, self.workload, self.bars, self.grid_for(entrant))
+        except ImportError as error:
+            if entrant.is_ours:
+                raise
+            return Absence(entrant.name, f"it could not be imported ({error})")
+        if entrant.is_ours or rehearsal.total_trade_difference <= MOST_SHIFTED * rehearsal.total_trades:
+            return None
+        shifted = f"{rehearsal.total_trade_difference:,} of {rehearsal.total_trades:,}"
+        return Absence(entrant.name, f"on {self.workload.name}, {self.label}, it was off by {shifted} trades")
+
+    def run(self, lane: Executor, entrant: Entrant) -> Lap:
+        grid = self.grid_for(entrant)
+        return lane.submit(run_lap, entrant, self.workload, self.bars, grid, budget=2).result()
+
+    def timing(self, entrant: Entrant, lap: Lap) -> Timing:
+        grid = self.grid_for(entrant)
+        verdict = compare(rows_on(grid, self.ours), lap.rows)
+        if entrant.is_ours and verdict.passed:
+            verdict = compare(self.reference, rows_on(self.checked, lap.rows))
+        names = self.label, self.workload.name, entrant.name
+        counts = len(self.bars["close"]), size(self.whole), size(grid)
+        return Timing(*names, entrant.one_core, *counts, lap.seconds, lap.peak_megabytes, verdict)
+
+
 def race(
-    entrants: Sequence[Entrant], workloads: Sequence[Workload], data: dict[str, Columns], most: int | None
+    entrants: Sequence[Entrant],
+    workloads: Sequence[Workload],
+    data: dict[str, Columns],
+    most: int | None,
+    turns: int = 1,
 ) -> Iterator[Timing | Absence]:
-    """Runs one entrant at a time, and all of a workload's in a row, so that their times are comparable."""
+    """Runs one entrant at a time. All that are compared take turns, so that a slow spell hits them alike."""
     with ExitStack() as stack:
         lanes = {entrant: stack.enter_context(open_lane()) for entrant in entrants}
         for workload in workloads:
-            for label, bars in data.items():
-                print(f"Racing {workload.name} on {label}", file=sys.stderr)
-                yield from heat(lanes, workload, label, bars, most)
-
-
-def heat(
-    lanes: Mapping[Entrant, Executor], workload: Workload, label: str, bars: Columns, most: int | None
-) -> Iterator[Timing | Absence]:
-    whole = whole_grid(workload, bars)
-    ours = with_hullspeed.on_all_cores(workload, bars, whole)
-    checked = sample(whole, REFERENCE_COMBINATIONS)
-    reference = with_hullspeed.by_reference(workload, bars, checked)
-    for entrant, lane in lanes.items():
-        if workload.name not in entrant.workloads:
-            continue
-        is_ours = entrant.family == "hullspeed"
-        grid = whole if is_ours else sample(sample(whole, most), entrant.most)
-        try:
-            rehearsal = rehearse(lane, entrant, workload, bars, grid)
-        except ImportError as error:
-            if is_ours:
-                raise
-            yield Absence(entrant.name, f"it could not be imported ({error})")
-            continue
-        if not is_ours and rehearsal.total_trade_difference > MOST_SHIFTED * rehearsal.total_trades:
-            shifted = f"{rehearsal.total_trade_difference:,} of {rehearsal.total_trades:,}"
-            yield Absence(entrant.name, f"on {workload.name}, {label}, it was off by {shifted} trades")
-            continue
-        lap = lane.submit(run_lap, entrant, workload, bars, grid, budget=2).result()
-        verdict = compare(rows_on(grid, ours), lap.rows)
-        if is_ours and verdict.passed:
-            verdict = compare(reference, rows_on(checked, lap.rows))
-        counts = len(bars["close"]), size(whole), size(grid)
-        yield Timing(
-            label,
-            workload.name,
-            entrant.name,
-            entrant.one_core,
-            *counts,
-            lap.seconds,
-            lap.peak_megabytes,
-            verdict,
-        )
+            print(f"Racing {workload.name}", file=sys.stderr)
+            heats = [Heat(workload, label, bars, most) for label, bars in data.items()]
+            laps: dict[tuple[Heat, Entrant], list[Lap]] = {}
+            for heat, entrant in itertools.product(heats, entrants):
+                if workload.name not in entrant.workloads:
+                    continue
+                if absence := heat.excuse(lanes[entrant], entrant):
+                    yield absence
+                else:
+                    laps[heat, entrant] = []
+            for turn, (heat, entrant) in itertools.product(range(turns), laps):
+                # Those that are timed on a sample are too far behind for noise to matter.
+                if turn == 0 or entrant.most is None:
+                    laps[heat, entrant].append(heat.run(lanes[entrant], entrant))
+            for (heat, entrant), own in laps.items():
+                yield heat.timing(entrant, min(own, key=lambda lap: lap.seconds))
