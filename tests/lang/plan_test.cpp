@@ -108,7 +108,7 @@ std::vector<std::size_t> shapes_of(const plan::Plan& plan, std::map<std::string,
 
 TEST(Plan, RandomStrategiesKeepTheContractAloneAndInABatch) {
   std::set<Op> seen;
-  for (const std::uint64_t seed : seeds(100)) {
+  for (const std::uint64_t seed : seeds(200)) {
     const auto [sweep, description] = random_case(Family::general, seed);
     SCOPED_TRACE(description);
     const plan::Planner planner(sweep.strategy, sweep.bars, sweep.signal_delay);
@@ -128,7 +128,7 @@ TEST(Plan, RandomStrategiesKeepTheContractAloneAndInABatch) {
     }
     for (const plan::Node& node : batch.nodes) seen.insert(node.op);
   }
-  if (seeds(100).size() >= 100) {
+  if (seeds(200).size() >= 200) {
     EXPECT_EQ(seen.size(), static_cast<std::size_t>(Op::expand) + 1)
         << "the random strategies miss a primitive";
   }

@@ -67,7 +67,7 @@ const std::map<char, Productions>& grammar() {
       {'C', {{"$L $O $L", "$L $O $L", "&P $O &P[1]", "crosses_above($L, $L)", "crosses_below($L, $L)", "$R $O $H", "$D", "flow $O 0",
               "b:trend", "t:hour $O 11", "t:weekday != 2", "t:minute < 30", "t:new_day"},
              {"$L $O $L", "$L $O $L", "$L $O $L", "$D", "$D", "crosses_above($L, $L)", "crosses_below($R, $H)", "$L == $L", "$L != $L",
-              "&X $O (&X)[$N]", "&X $O sma(&X, $W)", "$X $O 0", "$X", "($C) and ($C)", "($C) or ($C)", "not ($C)", "($C)[$N]",
+              "&X $O (&X)[$N]", "&X $O sma(&X, $W)", "&L $O ema(&L, $W)", "$X $O 0", "$X", "($C) and ($C)", "($C) or ($C)", "not ($C)", "($C)[$N]",
               "if($C, $C, $C)", "if($C, $C, false)", "if(b > 10, $C, $C)", "($C) and a < 9", "($C) == ($C)", "defined(extra) and ($C)",
               "defined($X)", "true[$N] and ($C)", "bars_since($C) < $W", "sum($C, 5) >= 2", "highest($C, 3)", "macd($P, $W, $W) $O 0",
               "macd_histogram($P, a, b, 9) $O 0", "t:b:timeframe($T, {$C})"}}},
@@ -84,7 +84,8 @@ const std::map<char, Productions>& grammar() {
       // Two conditions in which `a` and `b` each make one side of a comparison.
       {'G', {{"f = &A(&P, a)\ns = &A(&P, b)\n$g", "f = $A($P, a)\ns = $A($P, b)\n$g", "f = sma(close, a)\ns = sma(close, b)\n$g",
               "f = sma(close, a)\ns = sma(close, b)\n$g", "f = wma(close, a)\ns = sma(close, b)[$N] * $F\n$g", "f = rsi(close, a)\ns = 30 + b / 2\n$g",
-              "f = sma(close, a)\ns = bollinger_upper(close, b, 0.5)\n$g"}}},
+              "f = sma(close, a)\ns = bollinger_upper(close, b, 0.5)\n$g",
+              "f = macd(&P, a, b)\ns = ema(f, $W)\n$g", "f = hma(&P, a)\ns = trima(&P, b)\n$g"}}},
       {'g', {{"up = f > s\ndown = f < s", "up = f > s\ndown = f < s", "up = f >= s\ndown = not up", "up = crosses_above(f, s)\ndown = crosses_below(f, s)",
               "up = f - s > 0\ndown = f - s < 0", "up = f > s and close > close[5]\ndown = f < s"}}},
   };
