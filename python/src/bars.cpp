@@ -3,7 +3,7 @@
 
 #include "bindings.h"
 #include "data/names.h"
-#include "data/resample.h"
+#include "data/span.h"
 
 namespace hullspeed::python {
 

@@ -1,6 +1,6 @@
 #include "bindings.h"
 #include "cli/cli.h"
-#include "cli/devices_table.h"
+#include "cli/listings.h"
 #include "hullspeed/error.h"
 
 namespace hullspeed::python {

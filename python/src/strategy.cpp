@@ -1,6 +1,7 @@
 #include "hullspeed/strategy.h"
 
 #include "bindings.h"
+#include "cli/listings.h"
 
 namespace hullspeed::python {
 
@@ -24,17 +25,7 @@ void bind_strategy(nb::module_& module) {
         strategy.set(name, std::vector(values.data(), values.data() + values.size()));
       });
 
-  module.def("indicators", [] {
-    std::vector<std::string> signatures, summaries;
-    for (const Indicator& indicator : indicators()) {
-      signatures.push_back(indicator.signature);
-      summaries.push_back(indicator.summary);
-    }
-    ResultTable table;
-    table.add_texts("signature", std::move(signatures));
-    table.add_texts("summary", std::move(summaries));
-    return to_columns(std::move(table));
-  });
+  module.def("indicators", [] { return to_columns(cli::indicators_table()); });
 }
 
 }  // namespace hullspeed::python

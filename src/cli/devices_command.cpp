@@ -1,5 +1,5 @@
 #include "cli/console.h"
-#include "cli/devices_table.h"
+#include "cli/listings.h"
 
 namespace hullspeed::cli {
 

@@ -1,12 +1,9 @@
 #include "cli/console.h"
+#include "cli/listings.h"
 
 namespace hullspeed::cli {
 
-int indicators_command(Call& call) {
-  Output output{.format = "table"};
-  call.choice("--format", {"table", "csv", "json"}, output.format, "By default a table");
-  call.parse();
-
+ResultTable indicators_table() {
   std::vector<std::string> signatures;
   std::vector<std::string> summaries;
   for (const Indicator& indicator : indicators()) {
@@ -16,7 +13,15 @@ int indicators_command(Call& call) {
   ResultTable table;
   table.add_texts("signature", std::move(signatures));
   table.add_texts("summary", std::move(summaries));
-  output.deliver(call, table);
+  return table;
+}
+
+int indicators_command(Call& call) {
+  Output output{.format = "table"};
+  call.choice("--format", {"table", "csv", "json"}, output.format, "By default a table");
+  call.parse();
+
+  output.deliver(call, indicators_table());
   return 0;
 }
 

@@ -1,5 +1,5 @@
 #include "cli/console.h"
-#include "data/resample.h"
+#include "data/span.h"
 
 namespace hullspeed::cli {
 

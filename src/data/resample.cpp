@@ -3,29 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 
 #include "data/period.h"
 #include "data/storage.h"
-#include "data/text.h"
 #include "hullspeed/data.h"
 #include "hullspeed/error.h"
 
 namespace hullspeed::data {
 namespace {
-
-struct SpanUnit {
-  std::string_view symbol, spellings;
-  std::int64_t length;
-};
-constexpr std::array<SpanUnit, 6> span_units{{{"w", "w wk week weeks", one_week},
-                                              {"d", "d day days", one_day},
-                                              {"h", "h hr hour hours", one_hour},
-                                              {"m", "m min minute minutes", one_minute},
-                                              {"s", "s sec second seconds", one_second},
-                                              {"ms", "ms", one_second / 1000}}};
 
 /// The step from the bar before. Days are measured by the clock, so that the short one in spring is a day.
 std::int64_t step_before(std::span<const Time> times, std::size_t bar, Zone& zone) {
@@ -64,22 +50,6 @@ Merge merge_for(std::string_view name) {
 }
 
 }  // namespace
-
-std::int64_t parse_span(std::string_view text) {
-  std::int64_t count = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  const std::string_view unit = trimmed(text.substr(rest - text.data()));
-  // Charting programs write a month as 1M, which must not pass for a minute.
-  for (const SpanUnit& known : span_units) {
-    if (error != std::errc{} || count <= 0 || unit == "M" || unit == "MS") break;
-    if (!is_one_of(unit, known.spellings)) continue;
-    if (count > longest_span / known.length) {
-      throw Error(fmt::format("the span {} is past the limit of {}d", shown(text), longest_span / one_day));
-    }
-    return count * known.length;
-  }
-  throw Error(shown(text) + " is not a span. Write a whole number and a unit, as in 30s, 15m, 4h, 90d or 1w");
-}
 
 Resampled resample(const Bars& bars, std::int64_t period) {
   if (bars.times.empty()) throw Error("timeframe() needs data with a time column");
@@ -131,10 +101,3 @@ Resampled resample(const Bars& bars, std::int64_t period) {
 }
 
 }  // namespace hullspeed::data
-
-std::string hullspeed::format_span(std::int64_t span) {
-  for (const data::SpanUnit& unit : data::span_units) {
-    if (span != 0 && span % unit.length == 0) return fmt::format("{}{}", span / unit.length, unit.symbol);
-  }
-  return fmt::format("{}ns", span);
-}

@@ -2,15 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include "hullspeed/bars.h"
 
 namespace hullspeed::data {
-
-/// Reads a span such as `30s`, `15m`, `4h`, `90d` or `1w`, in nanoseconds. Throws Error.
-std::int64_t parse_span(std::string_view text);
 
 struct Resampled {
   Bars bars;  ///< First open, highest high, lowest low, summed volume, and the last of any other column.

@@ -116,6 +116,12 @@ std::size_t merit(const Sample& sample) {
   return values + (named ? 100'000 * std::ranges::count_if(sample.headings, is_known_heading) : 0);
 }
 
+[[noreturn]] void refuse_text(std::string_view text, const std::string& source, const std::string& reason) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const bool json = first != text.npos && (text[first] == '{' || text[first] == '[');
+  throw Error(json ? source + " looks like JSON. Save the prices as CSV" : reason);
+}
+
 }  // namespace
 
 Sample take_sample(std::string_view text, const ReadOptions& options, const std::string& source) {
@@ -135,12 +141,16 @@ Sample take_sample(std::string_view text, const ReadOptions& options, const std:
       best = std::move(sample);
       best_merit = own;
     } catch (const Error& error) {
-      if (delimiter == ',') failure = error.what();
-      if (delimiter == ',' && text.substr(0, 1 << 16).find_first_of(";\t|") == text.npos) throw;
+      if (delimiter != ',') continue;
+      failure = error.what();
+      const std::string_view head = text.substr(0, 1 << 16);
+      const bool blanks_between_quotes = head.substr(0, head.find('\n')).find("\" \"") != head.npos;
+      if (head.find_first_of(";\t|") == head.npos && !blanks_between_quotes)
+        refuse_text(text, source, failure);
     }
   }
-  if (!best) throw Error(failure);
-  if (best->rows.empty()) throw Error(source + " has no rows with prices");
+  if (!best) refuse_text(text, source, failure);
+  if (best->rows.empty()) refuse_text(text, source, source + " has no rows with prices");
   for (Cells& cells : best->rows) cells.resize(best->headings.size());
   return std::move(*best);
 }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/suggest.h"
-#include "data/resample.h"
+#include "data/span.h"
 #include "hullspeed/error.h"
 #include "lang/size_limits.h"
 
@@ -188,8 +188,11 @@ void Expander::unknown_function(const Expression& call) const {
   for (const Statement& statement : prelude().statements) {
     if (!is_helper(statement.name)) names.emplace_back(statement.name);
   }
-  source_.fail(call.name_place(),
-               fmt::format("unknown function '{}'.{}", call.word, suggestion(call.word, names)));
+  std::string advice = suggestion(call.word, names);
+  // Other tools' crossover and crossunder are too far off in spelling.
+  if (advice.empty() && call.word.starts_with("cross"))
+    advice = " Did you mean 'crosses_above' or 'crosses_below'?";
+  source_.fail(call.name_place(), fmt::format("unknown function '{}'.{}", call.word, advice));
 }
 
 }  // namespace hullspeed::lang

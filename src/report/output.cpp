@@ -1,18 +1,10 @@
 #include "hullspeed/output.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cctype>
-#include <cerrno>
 #include <cmath>
-#include <fstream>
-#include <sstream>
-#include <system_error>
 #include <utility>
 
 #include "hullspeed/data.h"
-#include "hullspeed/error.h"
+#include "report/file_format.h"
 #include "report/formats.h"
 #include "report/whole_file.h"
 
@@ -136,60 +128,23 @@ class HandedInWriter final : public TableWriter {
   std::unique_ptr<TableWriter> writer_;
 };
 
-std::string format_by_extension(const std::filesystem::path& file) {
-  std::string extension = file.extension().string();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  if (extension == ".arrow") return "feather";
-  return extension.empty() ? "csv" : extension.substr(1);
-}
-
-bool is_arrow_format(std::string_view format) { return format == "parquet" || format == "feather"; }
-
-Error unusable_format(const std::filesystem::path& file, const std::string& format) {
-  if (is_arrow_format(format)) {
-    return Error(
-        fmt::format("{}: {} files need pyarrow, which the hullspeed command that pip installs can use. "
-                    "This one has .csv and .json.",
-                    file.string(), format));
-  }
-  return Error(
-      fmt::format("{}: results are not kept as '{}'. End the name in .csv, .json, .parquet or .feather.",
-                  file.string(), format));
-}
-
 }  // namespace
 
 std::unique_ptr<TableWriter> open_table(const std::filesystem::path& file, const std::string& format,
                                         const ArrowFormats& arrow) {
-  const std::string chosen = format.empty() ? format_by_extension(file) : format;
+  const std::string chosen = format.empty() ? report::format_by_extension(file) : format;
   if (chosen == "csv") return std::make_unique<CsvWriter>(file);
   if (chosen == "json") return std::make_unique<JsonWriter>(file);
   if (chosen == "table") return std::make_unique<AlignedWriter>(file);
-  if (is_arrow_format(chosen) && arrow.open) return std::make_unique<HandedInWriter>(file, chosen, arrow);
-  throw unusable_format(file, chosen);
+  if (report::is_arrow_format(chosen) && arrow.open)
+    return std::make_unique<HandedInWriter>(file, chosen, arrow);
+  throw report::unusable_format(file, chosen);
 }
 
 void write_table(const ResultTable& table, const std::filesystem::path& file, const ArrowFormats& arrow) {
   const std::unique_ptr<TableWriter> writer = open_table(file, {}, arrow);
   writer->append(table);
   writer->finish();
-}
-
-ResultTable read_table(const std::filesystem::path& file, const ArrowFormats& arrow) {
-  const std::string format = format_by_extension(file);
-  if (is_arrow_format(format) && arrow.read) return arrow.read(file, format);
-  if (format != "csv" && format != "json") throw unusable_format(file, format);
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream)
-    throw Error(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  try {
-    return format == "csv" ? report::parse_csv(bytes.view()) : report::parse_json(bytes.view());
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", file.string(), error.what()));
-  }
 }
 
 }  // namespace hullspeed

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "data/resample.h"
+#include "data/span.h"
 #include "hullspeed/data.h"
 
 namespace hullspeed {

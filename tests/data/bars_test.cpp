@@ -5,6 +5,7 @@
 #include "data/calendar.h"
 #include "data/helpers.h"
 #include "data/resample.h"
+#include "data/span.h"
 
 namespace hullspeed::test {
 namespace {

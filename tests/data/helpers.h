@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "hullspeed/data.h"
-#include "hullspeed/error.h"
+#include "support/errors.h"
 
 namespace hullspeed::test {
 
@@ -25,16 +25,6 @@ inline std::vector<std::string> times(const Bars& bars) {
   texts.reserve(bars.times.size());
   for (const Time time : bars.times) texts.push_back(format_time(time));
   return texts;
-}
-
-template <class Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
 }
 
 inline std::string refusal(std::string_view bytes, const ReadOptions& options = {}) {

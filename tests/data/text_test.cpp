@@ -20,6 +20,7 @@ TEST(Text, EveryLayoutGivesTheSameBars) {
            "Fecha|Último\n15 ene 2024 09:30|1 234,5 €\n16 ene 2024 09:30|1,24K\n",
            ",close\n\"Mon, Jan 15th, 2024 09:30\",+1234.5\n16-Jan-24 11:30 GMT+0200,1.24e3\n",
            "date  time  close\n2024-01-15  09:30  1234.5\n2024-01-16  09:30  1240\n",
+           "\"time\" \"close\"\n\"2024-01-15 09:30\" 1234.5\n\"2024-01-16 09:30\" 1240\n",
            "time,close\n2024-01-15 09:30,1234.5\n2024-01-15 10:30,null\ntime,close\n2024-01-16 09:30,1240\n",
        }) {
     SCOPED_TRACE(text);
@@ -27,6 +28,13 @@ TEST(Text, EveryLayoutGivesTheSameBars) {
     const Bars bars = parse_bars(text);
     EXPECT_THAT(times(bars), ElementsAre("2024-01-15T09:30:00Z", "2024-01-16T09:30:00Z"));
     EXPECT_THAT(numbers(bars), ElementsAre(1234.5, 1240));
+  }
+}
+
+TEST(Text, JsonIsRefusedByName) {
+  for (const char* text : {R"([{"time": "2024-01-15", "close": 3}])", R"({"close":[1,2]})",
+                           R"([[1705311000,"3.5"],[1705397400,"3.6"]])"}) {
+    EXPECT_THAT(refusal(text), HasSubstr("a.csv looks like JSON")) << text;
   }
 }
 

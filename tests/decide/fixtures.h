@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hullspeed/hullspeed.h"
+#include "support/errors.h"
 
 namespace hullspeed::test {
 
@@ -37,16 +38,6 @@ long = sma(close, fast) > sma(close, slow)
 short = sma(close, fast) < sma(close, slow)
 fee = 0.05%
 )");
-}
-
-template <typename Call>
-std::string error_of(Call call) {
-  try {
-    call();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
 }
 
 inline auto near(double expected) {

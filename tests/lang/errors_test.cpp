@@ -82,6 +82,7 @@ TEST(Errors, InNames) {
       {"long = rsi > 70", "'rsi' is a function, written rsi(x, n)"},
       {"long = rsi(14) > 70", "cannot take 1 argument; it is written rsi(x, n)"},
       {"long = close(1)", "an earlier bar is close[1]"},
+      {"long = crossover(close, 5)", "Did you mean 'crosses_above' or 'crosses_below'?"},
       {"long = _gain(close)", "unknown function"},
       {"long = atr(14) > 1", "1:8: 'atr' needs the column 'high'"},
       {"long = vwap > 1 and hour > 1", "'vwap' needs times"},

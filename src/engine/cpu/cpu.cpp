@@ -133,6 +133,4 @@ std::unique_ptr<Engine> make_engine(int threads, const std::string& simd, Judge 
   return std::make_unique<CpuEngine>(threads, simd, std::move(judge));
 }
 
-std::vector<std::string> targets() { return kernel_targets(); }
-
 }  // namespace hullspeed::cpu

@@ -25,8 +25,7 @@ struct Verdicts {
 /// Called with the plan of each chunk of combinations, from any of the engine's threads.
 using Judge = std::function<std::vector<Verdicts>(const plan::Plan&)>;
 
-/// `simd` is one of targets(), or empty for the best. The GPU engine's fp32 mode passes a judge.
+/// `simd` is one of simd_targets(), or empty for the best. The GPU engine's fp32 mode passes a judge.
 std::unique_ptr<Engine> make_engine(int threads, const std::string& simd, Judge judge = {});
-std::vector<std::string> targets();
 
 }  // namespace hullspeed::cpu

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/cpu/cpu.h"
+#include "engine/cpu/simd/kernels.h"
 #include "engine/gpu/automatic.h"
 #include "engine/gpu/gpu.h"
 #include "engine/reference/reference.h"
@@ -9,7 +10,7 @@
 
 namespace hullspeed {
 
-std::vector<std::string> simd_targets() { return cpu::targets(); }
+std::vector<std::string> simd_targets() { return cpu::kernel_targets(); }
 
 std::unique_ptr<Engine> make_engine(const EngineOptions& options) {
   if (options.factory) return options.factory();

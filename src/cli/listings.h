@@ -1,3 +1,4 @@
+// The tables that the commands of these names print. The Python functions give the same.
 #pragma once
 
 #include "engine/gpu/gpu.h"
@@ -5,7 +6,7 @@
 
 namespace hullspeed::cli {
 
-/// What `hullspeed devices` lists. Python's devices() gives the same.
+ResultTable indicators_table();
 ResultTable devices_table(const gpu::Inventory& inventory);
 
 }  // namespace hullspeed::cli
