@@ -56,6 +56,9 @@ long = wma(pair(n) + pair(n + 2) + pair(n + 7), 3) > 0)");
 }
 
 TEST(Shortcuts, ASeriesIsComparedWithItsOwnFilter) {
+  // On the flat stretch the filter closes in from one side, and then from the other.
+  expect_as_reference(
+      "param n = 1..5\nparam sign = [1, -1]\nx = sign * close\nlong = x > ema(x, n)\nshort = x < ema(x, n)");
   expect_as_reference("param n = 1..11\nlong = extra > ema(extra, n)\nshort = extra < ema(extra, n)");
   expect_as_reference(R"(
 param slow = [9, 30, 2100]
@@ -78,12 +81,12 @@ TEST(Shortcuts, EntriesAloneReverseAPosition) {
 
 TEST(Shortcuts, TiesAreFoundLateInALongTile) {
   expect_as_reference(Sweep(R"(
-param fast = 2..5
-param slow = [6, 8, 10, 1500]
+param fast = [2, 300, 1400, 1450]
+param slow = [6, 320, 1490, 1500]
 long = sma(close, fast) > sma(close, slow)
 short = sma(close, fast) < sma(close, slow)
 fill = close)",
-                            awkward_bars(1, 12'000)));
+                            awkward_bars(1, 18'000)));
 }
 
 TEST(Shortcuts, AccountsThatShareAVectorFareDifferently) {
