@@ -13,13 +13,15 @@ void Sketch::draw(const Tile& tile) {
     ruler = {tile.start, bounds.centre, 1 / spacing};
   }
   // Scaling the taps rounds once more what the error already allows for, hence the second margin.
-  const double reach = 0.5 - 1e-9 - 2 * bounds.margin() * ruler.marks_per_unit;
-  usable = !bounds.holes && reach > 0.4 && ruler.marks_per_unit > 0;
+  // The kernel rounds to 2^-32 of a mark.
+  const double slack = 1e-9 + 2 * bounds.margin() * ruler.marks_per_unit;
+  usable = !bounds.holes && slack < 0.1 && ruler.marks_per_unit > 0;
   if (!usable) return;
   Taps taps = linear.taps(tile);
   for (std::size_t i = 0; i < taps.count; ++i) taps.weights[i] *= ruler.marks_per_unit;
   taps.offset = (bounds.centre - ruler.zero) * ruler.marks_per_unit;
-  usable = tile.kernels.sketch(taps, reach, tile.stripe, as<std::int16_t>());
+  const bool in_range = std::abs(taps.offset) + bounds.radius * ruler.marks_per_unit < 32000;
+  usable = tile.kernels.sketch(taps, slack, !in_range, tile.stripe, as<std::int16_t>());
 }
 
 }  // namespace hullspeed::cpu

@@ -132,9 +132,9 @@ struct Kernels {
   /// Marks, in bar order, where the taps exceed margin and where they are below -margin.
   /// Returns whether one or the other holds on every bar.
   bool (*compare)(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below);
-  /// Rounds the taps to 16 bits. Returns whether all lay within `reach` of their whole number.
-  /// Null on targets without vectors.
-  bool (*sketch)(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out);
+  /// Rounds the taps to 16 bits. Returns whether none lay within `slack` of a half. Unless it `clamps`, they
+  /// must be in range. Null on targets without vectors.
+  bool (*sketch)(const Taps& taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out);
   OpenWords (*compare_sketches)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe, Word* above,
                                 Word* below);
 

@@ -123,68 +123,94 @@ bool compare(const Taps& taps, double margin, std::size_t stripe, Word* above, W
 constexpr std::nullptr_t sketch = nullptr, compare_sketches = nullptr;
 #else
 
-// A sketch packs 64 bars into one lane of 16 vectors. The four 16-bit fields of that lane in vector i hold
-// bars
+// A sketch packs 64 bars into one lane of 16 vectors, in the fields above. The next lane holds the next 64
+// bars, so the answers of a comparison are stored as they are.
 //
-//   i, 16 + i, 32 + i, 48 + i
-//
-// so shifting one answer from each of the 16 vectors into every field leaves the 64 bits in bar order.
-// The next lane holds the next 64 bars, so the answers are stored as they are.
+// Adding 1.5 * 2^20 to a number leaves its fraction in bits 0 to 31, and its floor in bits 32 to 47. Moved up
+// by half a mark and the slack, a number is too near the middle between two marks if its fraction is below
+// twice the slack.
 template <std::size_t count>
-bool sketch_of(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out) {
+bool sketch_of(Taps taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out) {
+  const hn::Repartition<std::uint32_t, D> halves;
+  taps.offset += 0.5 + slack;
   const FixedTaps<count> fixed(taps);
-  // Adding 1.5 * 2^52 rounds to a whole number, and leaves it in the low bits.
-  const V offset = hn::Set(d, taps.offset), rounder = hn::Set(d, 0x1.8p52);
-  const V top = hn::Set(d, 32767), bottom = hn::Set(d, -32767);
-  V furthest = hn::Zero(d);
-  for (std::size_t vector = 0; vector < stripe / 4; ++vector) {
-    Words packed = hn::Zero(dw);
-    V sums[4];
-    fixed.at(vector / 16 * 64 + vector % 16, 16, sums);
-    HWY_UNROLL(4)
-    for (const V sum : sums) {
-      const V x = hn::Min(hn::Max(hn::Add(sum, offset), bottom), top);
-      const V shifted = hn::Add(x, rounder);
-      furthest = hn::Max(furthest, hn::Abs(hn::Sub(x, hn::Sub(shifted, rounder))));
-      packed = hn::Or(hn::ShiftRight<16>(packed), hn::ShiftLeft<48>(hn::BitCast(dw, shifted)));
-    }
-    HWY_ALIGN Word each[lanes];
-    hn::Store(packed, dw, each);
-    HWY_UNROLL(8)
+  const V top = hn::Set(d, 32767.5), bottom = hn::Set(d, -32766.5), shift = hn::Set(d, 0x1.8p20);
+  auto least = hn::Set(halves, ~0U);
+  for (std::size_t word = 0; word < stripe / 64; ++word) {
+    std::int16_t* places[lanes];
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const std::size_t word = lane * (stripe / 64) + vector / 16;
-      std::memcpy(out + 4 * ((word / lanes * 16 + vector % 16) * lanes + word % lanes), each + lane,
-                  sizeof(Word));
+      const std::size_t index = lane * (stripe / 64) + word;
+      places[lane] = out + 64 * (index - index % lanes) + 4 * (index % lanes);
+    }
+    for (std::size_t i = 0; i < 16; ++i) {
+      V sums[4];
+      Words bits[4];
+      fixed.template at<true>(64 * word + i, 16, sums);
+      if (clamps) {
+        HWY_UNROLL(4)
+        for (V& sum : sums) sum = hn::Min(hn::Max(sum, bottom), top);
+      }
+      HWY_UNROLL(4)
+      for (std::size_t k = 0; k < 4; ++k) {
+        bits[k] = hn::BitCast(dw, hn::Add(sums[k], shift));
+        least = hn::Min(least, hn::BitCast(halves, bits[k]));
+      }
+      const auto pair = [&](Words even, Words odd) HWY_ATTR {
+        return hn::BitCast(halves, hn::OddEven(hn::BitCast(Fields(), odd), hn::BitCast(Fields(), even)));
+      };
+      const auto packed = hn::OddEven(pair(bits[2], hn::ShiftLeft<16>(bits[3])),
+                                      pair(hn::ShiftRight<32>(bits[0]), hn::ShiftRight<16>(bits[1])));
+      HWY_ALIGN Word each[lanes];
+      hn::Store(hn::BitCast(dw, packed), dw, each);
+      HWY_UNROLL(8)
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        std::memcpy(places[lane] + 4 * lanes * i, each + lane, sizeof(Word));
+      }
     }
   }
-  return hn::AllTrue(d, hn::Lt(furthest, hn::Set(d, reach)));
+  HWY_ALIGN std::uint32_t fractions[2 * lanes];
+  hn::Store(least, halves, fractions);
+  bool clear = true;
+  for (std::size_t lane = 0; lane < lanes; ++lane) clear &= fractions[2 * lane] * 0x1p-32 > 2 * slack;
+  return clear;
 }
 
-bool sketch(const Taps& taps, double reach, std::size_t stripe, std::int16_t* out) {
-  static constexpr std::array<decltype(&sketch), max_sketch_taps> by_count{sketch_of<1>, sketch_of<2>,
-                                                                           sketch_of<3>, sketch_of<4>};
-  if (taps.count > 0) return by_count[taps.count - 1](taps, reach, stripe, out);
+bool sketch(const Taps& taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out) {
+  static constexpr std::array by_count{sketch_of<1>, sketch_of<2>, sketch_of<3>, sketch_of<4>};
+  static_assert(by_count.size() == max_sketch_taps);
+  if (taps.count > 0) return by_count[taps.count - 1](taps, slack, clamps, stripe, out);
   const double x = std::clamp(taps.offset, -32767.0, 32767.0), mark = std::round(x);
   std::fill_n(out, stripe * lanes, static_cast<std::int16_t>(mark));
-  return std::abs(x - mark) < reach;
+  return std::abs(x - mark) < 0.5 - slack;
+}
+
+/// One vector of words that mark where `left` is below `right`. Also lowers `nearest` to 0 where they are
+/// equal.
+HWY_INLINE Words marks_below(const std::int16_t* left, const std::int16_t* right, hn::Vec<Fields>& nearest) {
+  auto below = hn::Zero(Fields());
+  HWY_UNROLL(16)
+  for (std::size_t at = 0; at < 64 * lanes; at += 4 * lanes) {
+    const auto gap = hn::SaturatedSub(hn::Load(Marks(), left + at), hn::Load(Marks(), right + at));
+    below = shift_down(below, hn::Lt(gap, hn::Zero(Marks())));
+    nearest = hn::Min(nearest, hn::BitCast(Fields(), gap));
+  }
+  return hn::BitCast(dw, below);
 }
 
 OpenWords compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe,
                            Word* above, Word* below) {
   OpenWords open = 0;
   for (std::size_t word = 0; word < stripe / 64 * lanes; word += lanes) {
-    auto over = hn::Zero(Fields()), under = hn::Zero(Fields());
-    HWY_UNROLL(16)
-    for (std::size_t at = 0; at < 64 * lanes; at += 4 * lanes) {
-      const auto a = hn::Load(Marks(), left + 64 * word + at), b = hn::Load(Marks(), right + 64 * word + at);
-      over = shift_down(over, hn::Gt(a, b));
-      under = shift_down(under, hn::Lt(a, b));
-    }
-    hn::StoreU(hn::BitCast(dw, over), dw, above + word);
-    hn::StoreU(hn::BitCast(dw, under), dw, below + word);
-    const auto settled = hn::Eq(hn::BitCast(dw, hn::Or(over, under)), hn::Set(dw, ~Word{0}));
-    const Word unsettled = bits_of(hn::RebindMask(d, settled)) ^ ((1 << lanes) - 1);
-    open |= word < 64 ? unsettled << word : Word{unsettled != 0} << 63;
+    auto nearest = hn::Set(Fields(), 1);
+    const Words under = marks_below(left + 64 * word, right + 64 * word, nearest);
+    // Stored before the marks are read again, or the compiler would keep all 32 vectors on the stack.
+    hn::StoreU(under, dw, below + word);
+    hn::StoreU(hn::Not(under), dw, above + word);
+    if (HWY_LIKELY(hn::AllFalse(Fields(), hn::Eq(nearest, hn::Zero(Fields()))))) continue;
+    const Words over = marks_below(right + 64 * word, left + 64 * word, nearest);
+    hn::StoreU(over, dw, above + word);
+    const auto settled = hn::Eq(hn::Or(over, under), hn::Set(dw, ~Word{0}));
+    open |= word < 64 ? (bits_of(hn::RebindMask(d, settled)) ^ ((1 << lanes) - 1)) << word : Word{1} << 63;
   }
   return open;
 }
