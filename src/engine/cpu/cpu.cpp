@@ -20,7 +20,7 @@ constexpr std::size_t most_judged_bars = 1'000'000'000;
 /// One job, as its chunks share it.
 class Run {
  public:
-  Run(const Job& job, const Kernels& kernels, const Judge& judge)
+  Run(const Job& job, const Kernels& kernels, const Judge& judge, std::vector<std::uint32_t> order)
       : outcome_(job),
         job_(job),
         kernels_(kernels),
@@ -28,7 +28,7 @@ class Run {
         planner_(job.strategy, job.bars, job.signal_delay),
         market_(job.bars),
         bases_(bases_of(job, market_)),
-        order_(running_order(job.strategy, job.combinations)),
+        order_(std::move(order)),
         bars_(std::ranges::max(job.ranges, {}, &Range::end).end) {}
 
   /// Halves a chunk that needs too much memory, but not below what its combinations would need anyway.
@@ -103,9 +103,10 @@ class CpuEngine : public Engine {
   }
 
   Outcome run(const Job& job) override {
-    Run run(job, kernels_, judge_);
-    const std::size_t count = job.combinations.count;
-    const std::size_t chunks = chunks_for(job);
+    const std::size_t count = job.combinations.count, chunks = chunks_for(job);
+    std::vector<std::uint32_t> order = running_order(job.strategy, job.combinations);
+    if (chunks > 1 && std::cmp_equal(chunks, workers_.count())) order = folded(order, chunks);
+    Run run(job, kernels_, judge_, std::move(order));
     workers_.run(chunks,
                  [&](std::size_t chunk) { run.sweep(count * chunk / chunks, count * (chunk + 1) / chunks); });
     return run.finish();
@@ -117,8 +118,9 @@ class CpuEngine : public Engine {
     std::size_t largest = most_traders / job.ranges.size();
     if (judge_) largest = std::min(largest, most_judged_bars / job.bars.count);
     const std::size_t needed = (count + largest) / (largest + 1);
-    // Combinations differ in cost, so threads finish together only if each takes a few chunks.
-    const std::size_t balanced = threads == 1 ? 1 : 2 * threads;
+    // Combinations differ in cost, so threads finish together best if each takes a few chunks. But every
+    // chunk prepares the prices again, which costs as much as a few combinations.
+    const std::size_t balanced = threads == 1 || count < 64 * threads ? threads : 2 * threads;
     return std::min(count, (std::max(needed, balanced) + threads - 1) / threads * threads);
   }
 

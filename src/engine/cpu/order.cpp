@@ -50,4 +50,17 @@ std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combina
   return order;
 }
 
+std::vector<std::uint32_t> folded(const std::vector<std::uint32_t>& order, std::size_t parts) {
+  const auto start_of = [&](std::size_t piece) {
+    return order.begin() + static_cast<std::ptrdiff_t>(order.size() * piece / (2 * parts));
+  };
+  std::vector<std::uint32_t> result;
+  for (std::size_t part = 0; part < parts; ++part) {
+    for (const std::size_t piece : {part, 2 * parts - 1 - part}) {
+      result.insert(result.end(), start_of(piece), start_of(piece + 1));
+    }
+  }
+  return result;
+}
+
 }  // namespace hullspeed::cpu

@@ -14,4 +14,8 @@ namespace hullspeed::cpu {
 /// near-square patch of the grid and needs few series.
 std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combinations& combinations);
 
+/// Makes `parts` equal parts that each join a piece from the front to its mirror image from the back. They
+/// then cost alike even if the cost rises along the order.
+std::vector<std::uint32_t> folded(const std::vector<std::uint32_t>& order, std::size_t parts);
+
 }  // namespace hullspeed::cpu
