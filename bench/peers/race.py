@@ -133,7 +133,7 @@ def race(
                 else:
                     laps[heat, entrant] = []
             for turn, (heat, entrant) in itertools.product(range(turns), laps):
-                # Those that are timed on a sample are too far behind for noise to matter.
+                # Those that cannot run a whole grid are too far behind for noise to matter.
                 if turn == 0 or entrant.most is None:
                     laps[heat, entrant].append(heat.run(lanes[entrant], entrant))
             for (heat, entrant), own in laps.items():

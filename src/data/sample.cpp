@@ -116,15 +116,21 @@ std::size_t merit(const Sample& sample) {
   return values + (named ? 100'000 * std::ranges::count_if(sample.headings, is_known_heading) : 0);
 }
 
-[[noreturn]] void refuse_text(std::string_view text, const std::string& source, const std::string& reason) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  const bool json = first != text.npos && (text[first] == '{' || text[first] == '[');
-  throw Error(json ? source + " looks like JSON. Save the prices as CSV" : reason);
+/// A list of rows would otherwise pass for comma-separated numbers.
+bool is_json(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto is_at = [&](std::size_t at, std::string_view any) {
+    return at != text.npos && any.find(text[at]) != any.npos;
+  };
+  const std::size_t first = text.find_first_not_of(blanks);
+  return is_at(first, "[{") && is_at(text.find_first_not_of(blanks, first + 1), "[{\"") &&
+         is_at(text.find_last_not_of(blanks), "]}");
 }
 
 }  // namespace
 
 Sample take_sample(std::string_view text, const ReadOptions& options, const std::string& source) {
+  if (is_json(text)) throw Error(source + " looks like JSON. Save the prices as CSV");
   std::optional<Sample> best;
   std::size_t best_merit = 0;
   std::string failure = source + " is empty";
@@ -145,12 +151,11 @@ Sample take_sample(std::string_view text, const ReadOptions& options, const std:
       failure = error.what();
       const std::string_view head = text.substr(0, 1 << 16);
       const bool blanks_between_quotes = head.substr(0, head.find('\n')).find("\" \"") != head.npos;
-      if (head.find_first_of(";\t|") == head.npos && !blanks_between_quotes)
-        refuse_text(text, source, failure);
+      if (head.find_first_of(";\t|") == head.npos && !blanks_between_quotes) throw;
     }
   }
-  if (!best) refuse_text(text, source, failure);
-  if (best->rows.empty()) refuse_text(text, source, source + " has no rows with prices");
+  if (!best) throw Error(failure);
+  if (best->rows.empty()) throw Error(source + " has no rows with prices");
   for (Cells& cells : best->rows) cells.resize(best->headings.size());
   return std::move(*best);
 }

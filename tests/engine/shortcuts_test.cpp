@@ -23,7 +23,7 @@ Bars awkward_bars(double scale = 1, std::size_t count = 9000) {
 }
 
 /// On one thread, so that the grid is one chunk. Returns the reference's outcome.
-Outcome expect_as_reference(Sweep sweep) {
+Outcome expect_as_reference(const Sweep& sweep) {
   Outcome expected = reference_engine().run(sweep.job());
   for (const std::string& target : simd_targets()) {
     const Outcome outcome = make_engine({.engine = "cpu", .threads = 1, .simd = target})->run(sweep.job());
@@ -49,6 +49,8 @@ TEST(Shortcuts, ASharedOuterWindowGoesFirst) {
   expect_as_reference(grid + "long = wma(sma(extra, n) + 1e-12, 9) < sma(sma(close, n), 30)");
   expect_as_reference(grid +
                       "long = wma(wma(wma(close, n), 3), 8) > sma(wma(close, n) - sma(close, 3), 8) + close");
+  expect_as_reference(grid + "param k = [3, 5]\nx = sma(sma(close, n), k)\nlong = x > sma(x, 9)");
+  expect_as_reference(grid + "param k = [3, 5]\nlong = close > wma(sma(wma(wma(extra, n), k), 4), 6)");
   // Too many taps for one pass, so the operand is no longer taps on the close's sums.
   expect_as_reference(grid + R"(
 def pair(k) = wma(close, k) - wma(close, k)[k + 5]

@@ -90,7 +90,9 @@ Linear SeriesCompiler::window(Op op, NodeId of, std::size_t n) {
 Linear SeriesCompiler::commuted_window(const plan::Node& outer) {
   const plan::Node& inner = plan_.nodes[traits_[outer.a].inner_window];
   const Linear& taps = linear(outer.a);
-  if (!taps.reads_only(scans_.at({inner.a, inner.op}))) return window(outer.op, outer.a, outer.n);
+  // The operand reads other arrays if it had too many taps, or if its own outer window went first.
+  const auto plain = scans_.find({inner.a, inner.op});
+  if (plain == scans_.end() || !taps.reads_only(plain->second)) return window(outer.op, outer.a, outer.n);
   StripedArray*& sums = commuted_scans_[{inner.a, inner.op, outer.op, outer.n}];
   if (!sums) sums = add_scan(window(outer.op, inner.a, outer.n), order_for(inner.op));
   return taps.through_window(sums, outer.op == Op::sum ? outer.n : 1);

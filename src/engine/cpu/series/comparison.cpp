@@ -96,8 +96,8 @@ struct Comparison {
 }  // namespace
 
 Condition SeriesCompiler::greater(NodeId a, NodeId b) {
-  if (traits_[b].only_crossed()) return {against_input(b), 0};
-  if (traits_[a].only_crossed()) return {against_input(a), 1};
+  if (traits_[b].only_meets_input()) return {against_input(b), 0};
+  if (traits_[a].only_meets_input()) return {against_input(a), 1};
   if (const auto mirror = comparisons_.find(pair_key(b, a)); mirror != comparisons_.end())
     return {mirror->second, 1};
   const auto given = verdicts_.find(pair_key(a, b));

@@ -14,7 +14,7 @@ SeriesCompiler::SeriesCompiler(const plan::Plan& plan, Program& program, Monitor
       frames_(plan, monitor) {
   for (NodeId id = 0; id < static_cast<NodeId>(plan.nodes.size()); ++id) {
     if (plan.nodes[id].op == Op::smooth && plan.nodes[id].frame == 0 && !traits_[id].never) {
-      waiting_smoothers_[{traits_[id].level, traits_[id].only_crossed()}].push_back(id);
+      waiting_smoothers_[{traits_[id].level, traits_[id].only_meets_input()}].push_back(id);
     }
   }
   for (const Verdicts& given : verdicts) {

@@ -113,7 +113,7 @@ class SeriesCompiler {
   std::unordered_map<std::uint64_t, Sketch*> sketches_;
   std::unordered_map<NodeId, Ruler> rulers_;  // By group.
   std::map<NodeId, Condition> positives_;
-  std::map<std::pair<int, bool>, std::deque<NodeId>> waiting_smoothers_;  // By level and only_crossed().
+  std::map<std::pair<int, bool>, std::deque<NodeId>> waiting_smoothers_;  // By level and only_meets_input().
   std::vector<Dependency> dependencies_;
   std::vector<std::pair<Leaf*, StripedArray*>> striped_leaves_;
 

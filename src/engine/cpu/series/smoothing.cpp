@@ -41,14 +41,14 @@ void by_reference(const Tile& tile, Filter<BitArray>& filter, std::size_t begin,
   filter.state = state;
 }
 
-/// The kernel takes over once every filter has started. One that then meets a gap is done again by the
-/// reference's code.
+/// In the first tile, the kernel takes over once every filter has started. A filter that starts later, or
+/// meets a gap, is done again by the reference's code.
 template <class Out>
 void run_filters(const Tile& tile, std::vector<Filter<Out>>& filters) {
   constexpr bool keeps_values = std::is_same_v<Out, ExactArray>;
   const auto started = [](const Filter<Out>& filter) { return filter.state.y.defined(); };
   std::size_t begin = 0;
-  for (; begin < tile.bars && !std::ranges::all_of(filters, started); begin += 64) {
+  for (; tile.start == 0 && begin < tile.bars && !std::ranges::all_of(filters, started); begin += 64) {
     for (Filter<Out>& filter : filters) by_reference(tile, filter, begin, begin + 64);
   }
   if (begin == tile.bars) return;
@@ -79,7 +79,7 @@ void run_filters(const Tile& tile, std::vector<Filter<Out>>& filters) {
 // Filters of one level do not depend on each other, and the next in the plan are the next to be needed.
 std::vector<plan::NodeId> SeriesCompiler::next_smoothers(NodeId first) {
   std::vector<NodeId> ids{first};
-  std::deque<NodeId>& waiting = waiting_smoothers_[{traits_[first].level, traits_[first].only_crossed()}];
+  std::deque<NodeId>& waiting = waiting_smoothers_[{traits_[first].level, traits_[first].only_meets_input()}];
   for (; !waiting.empty() && ids.size() < smoothers_at_once; waiting.pop_front()) {
     const Forms& made = forms_[waiting.front()];
     if (waiting.front() != first && !made.exact.array && !made.against_input) ids.push_back(waiting.front());

@@ -21,11 +21,11 @@ void group_compared(const plan::Plan& plan, std::vector<Traits>& all) {
   for (std::size_t id = 0; id < all.size(); ++id) all[id].group = root(static_cast<plan::NodeId>(id));
 }
 
-bool is_filter(plan::Op op) { return op == plan::Op::sum || op == plan::Op::wma; }
+bool is_linear_window(plan::Op op) { return op == plan::Op::sum || op == plan::Op::wma; }
 
 plan::NodeId inner_window_of(const plan::Plan& plan, const std::vector<Traits>& all, plan::NodeId id) {
   const plan::Node& node = plan.nodes[id];
-  if (is_filter(node.op)) return id;
+  if (is_linear_window(node.op)) return id;
   if (!all[id].linear) return plan::no_node;
   if (node.b == plan::no_node || plan.nodes[node.b].op == plan::Op::constant) return all[node.a].inner_window;
   const plan::NodeId left = all[node.a].inner_window, right = all[node.b].inner_window;
@@ -44,7 +44,7 @@ void order_windows(const plan::Plan& plan, std::vector<Traits>& all) {
     if (!all[id].windowed) continue;
     all[id].inner_window = inner_window_of(plan, all, id);
     const plan::Node& node = plan.nodes[id];
-    if (!is_filter(node.op) || all[node.a].inner_window == plan::no_node) continue;
+    if (!is_linear_window(node.op) || all[node.a].inner_window == plan::no_node) continue;
     const plan::Node& inner = plan.nodes[all[node.a].inner_window];
     by_outer[{inner.a, inner.op, node.op, node.n}].push_back(id);
     ++by_inner[node.a];
@@ -73,8 +73,8 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
       Traits& source = all[operand];
       ++source.users;
       source.comparisons += node.op == Op::greater;
-      source.crossings += node.op == Op::greater && plan.nodes[operand].op == Op::smooth &&
-                          plan.nodes[operand].a == (operand == node.a ? node.b : node.a);
+      source.input_comparisons += node.op == Op::greater && plan.nodes[operand].op == Op::smooth &&
+                                  plan.nodes[operand].a == (operand == node.a ? node.b : node.a);
       // One hole would spoil a running sum to the end of its stripe, so a window takes such a series exactly.
       if (plan::is_window(node.op) && source.holed) source.windowed = source.linear = source.holed = false;
       from_window |= source.windowed;

@@ -17,7 +17,8 @@ struct Traits {
   std::uint16_t level = 0;  ///< The most recursive filters along any chain of operands, itself included.
   std::int32_t users = 0;
   std::int32_t comparisons = 0;  ///< `greater` nodes that have it on the left or right.
-  std::int32_t crossings = 0;    ///< Of those, the ones that compare a recursive filter with its own input.
+  std::int32_t input_comparisons =
+      0;  ///< Of those, the ones that compare a recursive filter with its own input.
   plan::NodeId group = plan::no_node;  ///< The same for all series that are linked by comparisons.
   /// If it is linear in `sum` windows alone, or `wma` alone, and all are of one series: one of those windows.
   plan::NodeId inner_window = plan::no_node;
@@ -26,8 +27,8 @@ struct Traits {
 
   /// Whether the bounded path works it out from its operands, rather than taking its exact values.
   bool bounded() const { return windowed || (linear && smoothed); }
-  /// Whether it is a filter that is used for nothing but crossings, as a signal line is.
-  bool only_crossed() const { return crossings > 0 && crossings == users && !never; }
+  /// Whether it is a filter that is used for nothing but those, as a signal line is.
+  bool only_meets_input() const { return input_comparisons > 0 && input_comparisons == users && !never; }
 };
 
 std::vector<Traits> traits_of(const plan::Plan& plan);

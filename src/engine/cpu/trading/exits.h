@@ -73,7 +73,7 @@ class ExitFinder : public Buffer {
       : Buffer(exits), course_(course), cause_(cause), distance_(distance) {}
 
   const Exact& distance() const { return distance_; }
-  Reason cause() const { return cause_; }
+
   void begin_tile(Tile& tile) { stamp_ = std::uint64_t{++tile.stamps} << 32; }
 
   /// The exits found in this tile. A local copy stays in registers.

@@ -17,10 +17,10 @@ class Follower {
     positions_->orders.declare_inputs(program);
   }
 
-  /// Tells the ledger of each fill, with bars counted from the start of the tile.
-  template <class Ledger>
-  void run(const Tile& tile, Range range, Ledger& kept) {
-    Ledger ledger = kept;  // A local copy stays in registers.
+  /// Tells a Tab or a Journal of each fill, with bars counted from the start of the tile.
+  template <class Recorder>
+  void run(const Tile& tile, Range range, Recorder& kept) {
+    Recorder recorder = kept;  // A local copy stays in registers.
     const Window window(tile, range, delay_);
     const Bar delay = delay_;
     const double size = size_, *fills = fills_ + tile.start + delay;
@@ -34,23 +34,23 @@ class Follower {
     if (!joined_) {
       const Bar bar = positions_->first_entry(tile, window.begin, window.signals_end);
       joined_ = bar < window.signals_end;
-      if (joined_) ledger.enter(bar + delay, positions_->side_at(bar), fills[bar], size);
+      if (joined_) recorder.enter(bar + delay, positions_->side_at(bar), fills[bar], size);
       change = std::upper_bound(change, end, bar);
     }
 
     if (positions_->only_reverses()) {
       for (; change != end; ++change) {
-        const double side = -ledger.side();
-        ledger.exit(*change + delay, fills[*change]);
-        ledger.enter(*change + delay, side, fills[*change], size);
+        const double side = -recorder.side();
+        recorder.exit(*change + delay, fills[*change]);
+        recorder.enter(*change + delay, side, fills[*change], size);
       }
     }
     for (; change != end; ++change) {
-      if (ledger.side() != 0) ledger.exit(*change + delay, fills[*change]);
+      if (recorder.side() != 0) recorder.exit(*change + delay, fills[*change]);
       if (const int side = positions_->side_at(*change))
-        ledger.enter(*change + delay, side, fills[*change], size);
+        recorder.enter(*change + delay, side, fills[*change], size);
     }
-    kept = ledger;
+    kept = recorder;
   }
 
  private:

@@ -55,10 +55,10 @@ class Trader {
   }
 
   /// As Follower::run.
-  template <class Ledger>
-  void run(const Tile& tile, Range range, Ledger& ledger) {
+  template <class Recorder>
+  void run(const Tile& tile, Range range, Recorder& recorder) {
     const Window window(tile, range, delay_);
-    causes_.trails() ? trade<true>(tile, window, ledger) : trade<false>(tile, window, ledger);
+    causes_.trails() ? trade<true>(tile, window, recorder) : trade<false>(tile, window, recorder);
   }
 
  private:
@@ -66,9 +66,9 @@ class Trader {
     return second->when < first->when ? second : first;
   }
 
-  template <bool trails, class Ledger>
-  void trade(const Tile& tile, const Window& window, Ledger& kept) {
-    Ledger ledger = kept;  // A local copy stays in registers.
+  template <bool trails, class Recorder>
+  void trade(const Tile& tile, const Window& window, Recorder& kept) {
+    Recorder recorder = kept;  // A local copy stays in registers.
     OpenTrade open = open_;
     const Operand sizes = size_.in(tile);
     const ExitFinder::Found signals = causes_.found(Reason::signal), stops = causes_.found(Reason::stop_loss),
@@ -81,12 +81,12 @@ class Trader {
     const auto enter = [&](OpenTrade entry) {
       open = entry;
       if (open.signal_bar() >= window.signals_end) return false;
-      ledger.enter(open.signal_bar() + delay, sign_of(open.side()), fills[open.signal_bar()],
-                   sizes[open.signal_bar()].value);
+      recorder.enter(open.signal_bar() + delay, sign_of(open.side()), fills[open.signal_bar()],
+                     sizes[open.signal_bar()].value);
       return true;
     };
 
-    bool is_open = ledger.side() != 0 || enter(next_entry(tile, *orders_, window.begin, open.side()));
+    bool is_open = recorder.side() != 0 || enter(next_entry(tile, *orders_, window.begin, open.side()));
     while (is_open) {
       if (!(signals.has(open) && stops.has(open) && targets.has(open) && (!trails || trailers.has(open))))
           [[unlikely]] {
@@ -109,12 +109,12 @@ class Trader {
                                              : Reason::trailing_stop;
       const bool ambiguous =
           ((stop->when ^ target->when) | (target->when ^ exit->when) | (exit->phase() ^ Exit::within)) == 0;
-      ledger.exit(exit->bar() + (exit->phase() >> 1 & delay), *exit, reason, ambiguous);
+      recorder.exit(exit->bar() + (exit->phase() >> 1 & delay), *exit, reason, ambiguous);
       is_open = enter(exit->next);
     }
     if (is_open) causes_.carry(tile, open);
     open_ = {open.signal_bar() - tile.count, open.side(), 0};
-    kept = ledger;
+    kept = recorder;
   }
 
   Orders* orders_;
