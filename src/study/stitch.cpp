@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "engine/cpu/whole_series.h"
 #include "engine/reference/account.h"
 #include "engine/workers.h"
 
@@ -42,7 +43,7 @@ struct SharedRun {
   std::vector<std::size_t> folds;
 };
 
-/// The reference is slow, so each choice gets only the bars that can change its trades.
+/// Each choice gets only the bars that can change its trades.
 std::vector<SharedRun> share_runs(const Strategy& strategy, const Bars& bars, std::span<const Fold> folds) {
   const plan::Planner planner(strategy, bars);
   std::vector<SharedRun> runs;
@@ -64,6 +65,17 @@ std::vector<SharedRun> share_runs(const Strategy& strategy, const Bars& bars, st
     runs[latest->second].folds.push_back(i);
   }
   return runs;
+}
+
+/// The reference sums every window directly, which for long ones takes longer than all the training.
+void supply_series(reference::Evaluator& evaluator, const plan::Plan& plan, Monitor* monitor) {
+  const plan::Setup& setup = plan.setups.front();
+  const plan::Rules &up = setup.long_side, &down = setup.short_side;
+  std::vector ids{up.hold,   up.enter,        up.exit,           down.hold,           down.enter,
+                  down.exit, setup.stop_loss, setup.take_profit, setup.trailing_stop, setup.size};
+  std::erase(ids, plan::no_node);
+  auto series = cpu::whole_series(plan, ids, monitor);
+  for (std::size_t i = 0; i < ids.size(); ++i) evaluator.adopt(ids[i], std::move(series[i]));
 }
 
 void count_from(std::size_t first_bar, Trade& trade) {
@@ -135,6 +147,7 @@ std::vector<TestSpan> trade_test_spans(const Strategy& strategy, const Bars& bar
     const plan::Plan plan = planner.plan(chosen, 0, 1);
     const Market market(slice);
     reference::Evaluator evaluator(plan, options.monitor);
+    if (options.engine.engine != "reference") supply_series(evaluator, plan, options.monitor);
     for (const std::size_t i : run.folds) {
       const Range test{folds[i].test.begin - first, folds[i].test.end - first};
       reference::Record& record = spans[i].record;

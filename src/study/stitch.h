@@ -15,7 +15,7 @@ struct TestSpan {
   reference::Record record;  ///< With that position closed, so that `open_trade` is also the last trade.
 };
 
-/// One for each fold, from the reference engine.
+/// One for each fold, from the reference engine's trade loop.
 std::vector<TestSpan> trade_test_spans(const Strategy& strategy, const Bars& bars,
                                        std::span<const Fold> folds, const StudyOptions& options);
 

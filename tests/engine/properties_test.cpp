@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "engine/cpu/whole_series.h"
+#include "engine/reference/series.h"
 #include "support/agreement.h"
 #include "support/engines.h"
 #include "support/random_cases.h"
@@ -89,6 +91,25 @@ TEST(Properties, EnginesAgreeOnTheWholeLanguage) {
 TEST(Properties, EnginesAgreeOnNestedSums) { check_family(Family::linear, 80); }
 TEST(Properties, EnginesAgreeOnWideGrids) { check_family(Family::wide, 12); }
 TEST(Properties, EnginesAgreeOnGridsOfStopsAndCosts) { check_family(Family::exits, 24); }
+
+TEST(Properties, WholeSeriesAreTheReferences) {
+  for (const std::uint64_t seed : seeds(30)) {
+    const auto [sweep, description] = random_case(seed % 3 == 0 ? Family::linear : Family::general, seed);
+    const plan::Planner planner(sweep.strategy, sweep.bars);
+    const plan::Plan plan = planner.plan_with_names(sweep.combinations[0]);
+    std::vector<plan::NodeId> ids(plan.named.size());
+    std::ranges::transform(plan.named, ids.begin(), &plan::NamedSeries::node);
+    const auto found = cpu::whole_series(plan, ids, nullptr);
+    reference::Evaluator evaluator(plan);
+    const auto same = [](Value a, Value b) {
+      return a.defined() ? a.value == b.value && a.size == b.size : !b.defined();
+    };
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      ASSERT_TRUE(std::ranges::equal(evaluator.series(ids[i]), found[i], same))
+          << plan.named[i].name << " in " << description;
+    }
+  }
+}
 
 TEST(Properties, TheReferenceGivesTheSameBytesOnAnyThreads) {
   for (const std::uint64_t seed : seeds(4)) {

@@ -7,7 +7,7 @@ namespace hullspeed::reference {
 using plan::Op;
 
 const Series& Evaluator::series(plan::NodeId id, int frame) {
-  const std::int64_t key = std::int64_t{id} << 8 | frame;
+  const std::int64_t key = key_of(id, frame);
   if (!known_.contains(key)) known_.emplace(key, compute(plan_.nodes[id], frame));
   return known_.at(key);
 }

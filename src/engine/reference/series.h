@@ -19,8 +19,11 @@ class Evaluator {
 
   /// One value for each bar of `frame`, which must be the node's own unless it is a constant.
   const Series& series(plan::NodeId id, int frame = 0);
+  /// Takes a series of frame 0 that was computed elsewhere.
+  void adopt(plan::NodeId id, Series series) { known_.emplace(key_of(id, 0), std::move(series)); }
 
  private:
+  static std::int64_t key_of(plan::NodeId id, int frame) { return std::int64_t{id} << 8 | frame; }
   Series compute(const plan::Node& node, int frame);
 
   const plan::Plan& plan_;
