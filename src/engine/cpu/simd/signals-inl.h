@@ -92,7 +92,7 @@ bool compare_of(const Taps& taps, double margin, std::size_t stripe, Word* above
   const FixedTaps<count> fixed(taps);
   bool all_settled = true, settled = true;
   for (std::size_t word = 0; word < stripe / 64; ++word) {
-    Sides sides;
+    Sides sides{hn::Zero(dw), hn::Zero(dw)};
 #if HWY_TARGET == HWY_SCALAR
     settled = false;
 #else
