@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdlib>
 #include <new>
-#include <queue>
 
 namespace hullspeed::cpu {
 namespace {
@@ -26,7 +25,7 @@ Program::~Program() {
 void Program::use(Buffer* buffer) {
   if (!buffer) return;
   const auto step = static_cast<std::int32_t>(steps_.size());
-  if (buffer->last_step < 0) placements_.push_back({buffer, step});
+  if (buffer->last_step < 0) placements_.push_back({buffer, buffer->kind, step});
   buffer->last_step = step;
 }
 
@@ -45,8 +44,7 @@ std::size_t Program::bytes_of(Buffer::Kind kind) const {
 }
 
 std::size_t Program::lay_out(std::size_t history, std::size_t pad) {
-  const std::size_t exact =
-      std::ranges::count(placements_, Buffer::exact, [](const Placement& p) { return p.buffer->kind; });
+  const std::size_t exact = std::ranges::count(placements_, Buffer::exact, &Placement::kind);
   const std::size_t usual_tile = 8 * exact > placements_.size() ? longest_tile / 2 : longest_tile;
   // A stripe is at least as long as its look-back, so a longer window does not cost more for each bar.
   const std::size_t lanes = tile_.kernels.lanes;
@@ -59,26 +57,29 @@ std::size_t Program::lay_out(std::size_t history, std::size_t pad) {
   tile_.pad = pad;
 
   // The buffer freed last is reused first, since it is the likeliest to be in cache.
-  using Lease = std::pair<std::int32_t, const Placement*>;
-  std::priority_queue<Lease, std::vector<Lease>, std::greater<>> leases;
+  // Each step has a list of the placements that it is the last to use.
+  std::vector<const Placement*> last_used_by(steps_.size() + 1);
   std::array<std::vector<std::size_t>, Buffer::kinds> free;
   std::size_t touched = bytes_ = 0;
+  std::int32_t step = 0;
   for (Placement& placement : placements_) {
-    for (; !leases.empty() && leases.top().first < placement.first_step; leases.pop()) {
-      free[leases.top().second->buffer->kind].push_back(leases.top().second->offset);
+    for (; step < placement.first_step; ++step) {
+      for (const Placement* ended = last_used_by[step]; ended; ended = ended->ends_with) {
+        free[ended->kind].push_back(ended->offset);
+      }
     }
-    std::vector<std::size_t>& offsets = free[placement.buffer->kind];
+    std::vector<std::size_t>& offsets = free[placement.kind];
     if (offsets.empty()) {
       offsets.push_back(bytes_);
       // An odd number of lines keeps equal places in different buffers out of one cache set.
-      const std::size_t bytes = (divide_up(bytes_of(placement.buffer->kind), cache_line) | 1) * cache_line;
+      const std::size_t bytes = (divide_up(bytes_of(placement.kind), cache_line) | 1) * cache_line;
       bytes_ += bytes;
       // Exits have room for an entry on every bar, and fill from the front.
-      touched += placement.buffer->kind == Buffer::exits ? bytes / 4 : bytes;
+      touched += placement.kind == Buffer::exits ? bytes / 4 : bytes;
     }
     placement.offset = offsets.back();
     offsets.pop_back();
-    leases.emplace(placement.buffer->last_step, &placement);
+    placement.ends_with = std::exchange(last_used_by[placement.buffer->last_step], &placement);
   }
   return touched;
 }

@@ -119,8 +119,10 @@ class Program {
   };
   struct Placement {
     Buffer* buffer;
+    Buffer::Kind kind;
     std::int32_t first_step;
     std::size_t offset = 0;
+    const Placement* ends_with = nullptr;
   };
 
   std::size_t bytes_of(Buffer::Kind kind) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/cpu/trading/orders.h"
+#include "engine/cpu/trading/tab.h"
 
 namespace hullspeed::cpu {
 
@@ -39,6 +40,7 @@ class Follower {
     }
 
     if (positions_->only_reverses()) {
+      if constexpr (std::is_same_v<Recorder, Tab>) change += recorder.reverse_in_pairs({change, end}, fills);
       for (; change != end; ++change) {
         const double side = -recorder.side();
         recorder.exit(*change + delay, fills[*change]);

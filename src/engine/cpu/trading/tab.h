@@ -32,6 +32,21 @@ class Tab {
     side_ = 0;
   }
 
+  /// A quicker way through a run of reversals, where a fee is the only cost. Returns how many of them it
+  /// made.
+  std::ptrdiff_t reverse_in_pairs(std::span<const std::uint32_t> bars, const double* fills) {
+    if (commission_ != 0 || slippage_ != 0) return 0;
+    const std::size_t count = bars.size() / 2 * 2;
+    for (std::size_t i = 0; i < count; i += 2) {
+      const double first = fills[bars[i]], second = fills[bars[i + 1]];
+      net_ += side_ * (first / entry_price_ - 1) - fee_;
+      net_ += side_ * (1 - second / first) - fee_;
+      entry_price_ = second;
+    }
+    trades_ += static_cast<std::int32_t>(count);
+    return static_cast<std::ptrdiff_t>(count);
+  }
+
   Tally tally() const {
     return {
         .net = net_, .trades = static_cast<double>(trades_), .ambiguous = static_cast<double>(ambiguous_)};
