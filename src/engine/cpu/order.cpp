@@ -11,18 +11,28 @@ class Axis {
  public:
   explicit Axis(const Parameter& parameter) : values_(parameter.values) { std::ranges::sort(values_); }
 
-  /// The low 16 bits of the value's rank, each moved to twice its position: abc becomes a0b0c.
-  std::uint64_t spread_rank(double value) const {
-    std::uint64_t bits = (std::ranges::lower_bound(values_, value) - values_.begin()) & 0xFFFF;
-    bits = (bits | bits << 8) & 0x00FF00FF;
-    bits = (bits | bits << 4) & 0x0F0F0F0F;
-    bits = (bits | bits << 2) & 0x33333333;
-    return (bits | bits << 1) & 0x55555555;
+  std::uint64_t rank(double value) const {
+    return (std::ranges::lower_bound(values_, value) - values_.begin()) & 0xFFFF;
   }
 
  private:
   std::vector<double> values_;
 };
+
+/// A place in the order, of 32 bits.
+std::uint64_t place_of(std::uint64_t row, std::uint64_t column) {
+  constexpr std::uint64_t patch = 128, strip = 8;
+  // Each bit moves to twice its position: abc becomes a0b0c.
+  const auto spread = [](std::uint64_t bits) {
+    bits = (bits | bits << 8) & 0x00FF00FF;
+    bits = (bits | bits << 4) & 0x0F0F0F0F;
+    bits = (bits | bits << 2) & 0x33333333;
+    return (bits | bits << 1) & 0x55555555;
+  };
+  const std::uint64_t along_curve = spread(row / patch) << 1 | spread(column / patch);
+  return along_curve * patch * patch + (column % patch / strip * patch + row % patch) * strip +
+         column % strip;
+}
 
 }  // namespace
 
@@ -39,7 +49,7 @@ std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combina
            std::ranges::equal(combinations[end].first(outer), combinations[begin].first(outer));
          ++end) {
       const std::uint64_t place =
-          rows.spread_rank(combinations[end][outer]) << 1 | columns.spread_rank(combinations[end][outer + 1]);
+          place_of(rows.rank(combinations[end][outer]), columns.rank(combinations[end][outer + 1]));
       keys.push_back(place << 32 | end);
     }
     std::ranges::sort(keys);

@@ -10,8 +10,9 @@ namespace hullspeed::cpu {
 /// The order in which to run combinations, as indices into the list.
 ///
 /// In grid order, a series that depends on the last parameter is out of cache by the time it is needed again.
-/// This walks the last two parameters along a Z curve instead, so that any run of neighbours covers a
-/// near-square patch of the grid and needs few series.
+/// This walks the last two parameters in strips of 8 columns, whose series stay in cache while the rows go
+/// by. The strips fill square patches, which lie along a Z curve so that a chunk of a huge grid needs few
+/// series.
 std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combinations& combinations);
 
 /// Makes `parts` equal parts that each join a piece from the front to its mirror image from the back. They

@@ -105,7 +105,8 @@ class SeriesCompiler {
   Careful careful_;
   reference::Evaluator frames_;  // Higher timeframes have few bars, and are computed whole.
 
-  std::unordered_map<std::uint64_t, BitArray*> comparisons_;
+  std::pmr::monotonic_buffer_resource scratch_;
+  std::pmr::unordered_map<std::uint64_t, BitArray*> comparisons_{&scratch_};
   std::unordered_map<std::uint64_t, const Verdicts*> verdicts_;
   std::map<std::tuple<Op, NodeId, std::size_t>, Exact> extremes_;
   std::map<std::pair<NodeId, Op>, StripedArray*> scans_;

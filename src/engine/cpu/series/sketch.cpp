@@ -7,9 +7,10 @@ namespace hullspeed::cpu {
 void Sketch::draw(const Tile& tile) {
   bounds = linear.bounds();
   if (ruler.tile_start != tile.start) {
-    // The root of two leaves room for the other series, and keeps prices on a tick grid from landing
-    // midway between marks. Marks a million margins apart are seldom too close to call.
-    const double spacing = std::max(std::numbers::sqrt2 * bounds.radius / 32767, 1e6 * bounds.margin());
+    // The factor leaves a little room for the other series, and being irrational keeps prices on a tick grid
+    // from landing midway between marks. Marks a million margins apart are seldom too close to call.
+    const double spacing =
+        std::max(0.75 * std::numbers::sqrt2 * bounds.radius / 32767, 1e6 * bounds.margin());
     ruler = {tile.start, bounds.centre, 1 / spacing};
   }
   // Scaling the taps rounds once more what the error already allows for, hence the second margin.

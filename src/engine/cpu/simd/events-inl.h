@@ -68,16 +68,14 @@ template <bool sparse>
 HWY_INLINE std::uint32_t* list_bars(Word word, std::uint32_t base, std::uint32_t* out) {
   constexpr Word top = Word{1} << 63;  // Keeps the compiler from testing for zero.
   std::uint32_t* end = out + std::popcount(word);
-  if (sparse && HWY_LIKELY(end <= out + 3)) {
-    const Word rest = word & (word - 1);
+  if (sparse && HWY_LIKELY(end <= out + 2)) {
     out[0] = base + std::countr_zero(word | top);
-    out[1] = base + std::countr_zero(rest | top);
-    out[2] = base + std::countr_zero((rest & (rest - 1)) | top);
+    out[1] = base + std::countr_zero((word & (word - 1)) | top);
     return end;
   }
   do {
     HWY_UNROLL(8)
-    for (int i = 0; i < 8; ++i, word &= word - 1) *out++ = base + std::countr_zero(word | top);
+    for (int i = 0; i < (sparse ? 6 : 8); ++i, word &= word - 1) *out++ = base + std::countr_zero(word | top);
   } while (word != 0);
   return end;
 }

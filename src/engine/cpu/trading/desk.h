@@ -63,7 +63,8 @@ class Desk {
   std::vector<Seat<Follower>> followers_;  // Until there are enough to fill a Ledger.
   std::vector<Seat<Trader>> traders_;
   Broadcast whole_size_{datum(1)};
-  std::unordered_map<RulesKey, Positions*, RulesHash> positions_;
+  std::pmr::monotonic_buffer_resource scratch_;
+  std::pmr::unordered_map<RulesKey, Positions*, RulesHash> positions_{&scratch_};
   std::unordered_map<RulesKey, Orders, RulesHash> orders_;
   std::map<std::tuple<const Orders*, Bar, Bar, double, Reason, plan::NodeId>, ExitFinder> finders_;
 };
