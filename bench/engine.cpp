@@ -3,6 +3,7 @@
 // profiling.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <numeric>
@@ -20,11 +21,13 @@ struct Timing {
   double seconds = INFINITY;
   loops::Totals totals;
 
-  void run(const Contender& contender) {
+  /// Returns the seconds of this run.
+  double run(const Contender& contender) {
     const auto start = std::chrono::steady_clock::now();
     totals = contender();
-    seconds =
-        std::min(seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    seconds = std::min(seconds, taken.count());
+    return taken.count();
   }
 };
 
@@ -56,24 +59,31 @@ Bars with_flat_stretches(const Bars& bars) {
 
 class Races {
  public:
-  Races() { fmt::print("| Sweep | Against | Theirs | Ours | Ratio | Target |\n|---|---|--:|--:|--:|--:|\n"); }
+  Races() {
+    fmt::print(
+        "| Sweep | Against | Theirs | Ours | Median round | Ratio | Target "
+        "|\n|---|---|--:|--:|--:|--:|--:|\n");
+  }
 
   /// The two take turns, and each keeps its best time. `target` is the least ratio of theirs to ours.
   void race(std::string_view sweep, const Contender& ours, std::string_view rival, const Contender& theirs,
             double target, bool same_results = true) {
     Timing mine, other;
+    std::vector<double> rounds;
     for (int round = 0; round < 3 || (round < 15 && other.seconds < 0.3); ++round) {
-      other.run(theirs);
-      for (int repeat = 0; repeat < (other.seconds < 0.3 ? 1 : 3); ++repeat) mine.run(ours);
+      const double rival_seconds = other.run(theirs);
+      rounds.push_back(rival_seconds / mine.run(ours));
+      for (int repeat = 0; repeat < (other.seconds < 0.3 ? 0 : 2); ++repeat) mine.run(ours);
     }
+    std::ranges::sort(rounds);
     const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-8 * std::abs(a); };
     const bool agree = mine.totals.trades == other.totals.trades &&
                        close(mine.totals.pnl_pct, other.totals.pnl_pct) &&
                        close(mine.totals.others, other.totals.others);
     const double ratio = other.seconds / mine.seconds;
     const char* verdict = same_results && !agree ? " RESULTS DIFFER" : ratio < target ? " MISSED" : "";
-    fmt::print("| {} | {} | {:.1f} ms | {:.1f} ms | {:.2f}x | {:.3g}x{} |\n", sweep, rival,
-               1e3 * other.seconds, 1e3 * mine.seconds, ratio, target, verdict);
+    fmt::print("| {} | {} | {:.1f} ms | {:.1f} ms | {:.2f}x | {:.2f}x | {:.3g}x{} |\n", sweep, rival,
+               1e3 * other.seconds, 1e3 * mine.seconds, rounds[rounds.size() / 2], ratio, target, verdict);
     failed_ |= *verdict != '\0';
   }
 
