@@ -31,9 +31,16 @@ if(HULLSPEED_SANITIZE)
   add_link_options(-fsanitize=${HULLSPEED_SANITIZE})
 endif()
 
-# One static library for the .cpp files of the current folder, on top of the libraries named.
+# One static library, on top of the libraries named. It holds the .cpp files of the current folder, and of
+# each folder within it that has no CMakeLists.txt of its own.
 function(hullspeed_part name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+  file(GLOB other_parts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(other ${other_parts})
+    cmake_path(GET other PARENT_PATH other)
+    file(GLOB theirs ${other}/*.cpp)
+    list(REMOVE_ITEM sources ${theirs})
+  endforeach()
   add_library(hullspeed_${name} STATIC ${sources})
   target_include_directories(hullspeed_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
@@ -43,10 +50,9 @@ function(hullspeed_part name)
 endfunction()
 
 # Each part may include only those before it.
-foreach(part base data lang plan engine engine/reference engine/cpu engine/gpu engine/select study report cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
-    add_subdirectory(src/${part})
-  endif()
+foreach(part base data table lang plan trading engine engine/reference engine/cpu engine/gpu engine/select study
+             report cli cli/program)
+  add_subdirectory(src/${part})
 endforeach()
 
 if(HULLSPEED_SANITIZE)

@@ -2,7 +2,7 @@
 // Usage: bench_gpu [DEVICE [MOST_COMBINATIONS [BARS]]]
 #include "engine/gpu/gpu.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

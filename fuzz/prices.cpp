@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "data/calendar.h"
-#include "data/names.h"
-#include "data/resample.h"
-#include "data/zone.h"
+#include "data/bars/resample.h"
+#include "data/read/names.h"
+#include "data/time/calendar.h"
+#include "data/time/zone.h"
 #include "hullspeed/data.h"
 #include "hullspeed/error.h"
 

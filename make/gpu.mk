@@ -13,10 +13,10 @@ gpu: all venv
 	@scripts/setup.sh test
 	@$(configure) -B $(BUILD) -DHULLSPEED_TESTS=ON >/dev/null
 	cmake --build $(BUILD) --target test_gpu test_engine bench_gpu
-	$(on_device) $(BUILD)/tests/gpu/test_gpu --gtest_brief=1
+	$(on_device) $(BUILD)/tests/engine/gpu/test_gpu --gtest_brief=1
 	$(on_device) $(BUILD)/tests/engine/test_engine --gtest_brief=1 --gtest_filter='*gpu*:Properties.*:Rationals.*'
 	@if [ -n "$(sanitizer)" ] && [ -n "$(filter cuda:%,$(DEVICE))" ]; then set -ex; \
-	  $(on_device) $(sanitizer) --error-exitcode 1 $(BUILD)/tests/gpu/test_gpu --gtest_brief=1 \
+	  $(on_device) $(sanitizer) --error-exitcode 1 $(BUILD)/tests/engine/gpu/test_gpu --gtest_brief=1 \
 	    --gtest_filter='Fp32.*:Fp64.*:-*Cancelled'; \
 	  $(on_device) HULLSPEED_CASES=0.2 $(sanitizer) --error-exitcode 1 $(BUILD)/tests/engine/test_engine \
 	    --gtest_brief=1 --gtest_filter='Properties.EnginesAgree*'; \

@@ -6,10 +6,10 @@ test-oracles: all venv
 
 FUZZ_SECONDS ?= 600
 strategy_fuzzer = $(BUILD)/fuzz/strategy
-strategy_fuzzed = $(wildcard src/lang/*.cpp src/plan/*.cpp) src/base/suggest.cpp
+strategy_fuzzed = $(wildcard src/lang/*.cpp src/lang/*/*.cpp src/plan/*.cpp) src/base/suggest.cpp
 
 # The ordinary build supplies the embedded prelude, and the data library behind timeframes.
-$(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h src/plan/*.h) src/lang/prelude.strategy | all
+$(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h src/lang/*/*.h src/plan/*.h) src/lang/strategy/prelude.strategy | all
 	scripts/setup.sh fuzz
 	mkdir -p $@-corpus
 	clang++-19 -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
@@ -18,5 +18,5 @@ $(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h
 
 fuzz-strategy: $(strategy_fuzzer)
 	cp examples/*.strategy $<-corpus
-	split -l 8 src/lang/prelude.strategy $<-corpus/prelude-
+	split -l 8 src/lang/strategy/prelude.strategy $<-corpus/prelude-
 	$< $<-corpus -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=30 -artifact_prefix=$<-

@@ -10,6 +10,8 @@ namespace hullspeed {
 
 struct BacktestOptions : StudyOptions {
   std::vector<Metric> metrics = default_metrics();
+  /// Without it Backtest::series is left empty, which saves 8 bytes a bar for each named series.
+  bool keep_series = true;
 };
 
 /// Bars count from the start of the data. The time fields are there only if the data has times.

@@ -2,8 +2,8 @@
 #include <memory>
 
 #include "bindings.h"
-#include "data/names.h"
-#include "data/span.h"
+#include "data/read/names.h"
+#include "data/time/span.h"
 
 namespace hullspeed::python {
 

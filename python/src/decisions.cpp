@@ -2,8 +2,8 @@
 #include "hullspeed/each.h"
 #include "hullspeed/report.h"
 #include "hullspeed/search.h"
-#include "report/whole_file.h"
 #include "run.h"
+#include "table/whole_file.h"
 
 namespace hullspeed::python {
 

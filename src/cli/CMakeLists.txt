@@ -2,7 +2,3 @@ hullspeed_part(cli hullspeed_report CLI11::CLI11 Threads::Threads)
 set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS HULLSPEED_VERSION="${PROJECT_VERSION}")
 # Parsing arguments takes no time, while optimising CLI11 takes a great deal.
 set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0)
-
-add_executable(hullspeed program/main.cpp)
-target_link_libraries(hullspeed PRIVATE hullspeed_cli)
-set_target_properties(hullspeed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

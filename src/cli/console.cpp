@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 
 #include "base/value.h"
 #include "hullspeed/study.h"
-#include "report/whole_file.h"
+#include "table/whole_file.h"
 
 namespace hullspeed::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "cli/inputs.h"
 #include "hullspeed/each.h"
 #include "hullspeed/report.h"
-#include "report/whole_file.h"
+#include "table/whole_file.h"
 
 namespace hullspeed::cli {
 

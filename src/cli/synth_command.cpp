@@ -1,5 +1,5 @@
 #include "cli/console.h"
-#include "data/span.h"
+#include "data/time/span.h"
 
 namespace hullspeed::cli {
 

@@ -1,1 +1,1 @@
-hullspeed_part(engine hullspeed_base $<TARGET_NAME_IF_EXISTS:hullspeed_plan> $<TARGET_NAME_IF_EXISTS:hullspeed_data> TBB::tbb)
+hullspeed_part(engine hullspeed_trading TBB::tbb)

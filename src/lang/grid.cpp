@@ -1,5 +1,5 @@
 // The grid of combinations, which is counted through and never built.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "hullspeed/strategy.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -11,9 +12,9 @@
 
 #include "base/suggest.h"
 #include "hullspeed/error.h"
-#include "lang/compile.h"
 #include "lang/size_limits.h"
-#include "lang/values.h"
+#include "lang/strategy/compile.h"
+#include "lang/strategy/values.h"
 
 namespace hullspeed {
 

@@ -1,12 +1,13 @@
 #include "plan/binding.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <string>
 
 #include "base/suggest.h"
-#include "data/calendar.h"
+#include "data/time/calendar.h"
 #include "hullspeed/error.h"
 
 namespace hullspeed::plan {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "data/resample.h"
+#include "data/bars/resample.h"
 #include "hullspeed/bars.h"
 #include "lang/program.h"
 #include "plan/plan.h"

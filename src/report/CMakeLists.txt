@@ -1,2 +1,2 @@
-hullspeed_part(report hullspeed_study csv::csv nlohmann_json::nlohmann_json)
+hullspeed_part(report hullspeed_study nlohmann_json::nlohmann_json)
 include(page/embed.cmake)

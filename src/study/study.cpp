@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/calendar.h"
+#include "data/time/calendar.h"
 #include "engine/reference/reference.h"
-#include "engine/tally.h"
 #include "study/jobs.h"
+#include "trading/tally.h"
 
 namespace hullspeed {
 namespace {

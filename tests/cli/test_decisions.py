@@ -1,4 +1,4 @@
-"""Choosing, --overfit, --each, search and walkforward. Their arithmetic is tested in tests/decide."""
+"""Choosing, --overfit, --each, search and walkforward. Their arithmetic is tested in tests/study."""
 
 import math
 import shutil

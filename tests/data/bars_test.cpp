@@ -2,10 +2,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/calendar.h"
+#include "data/bars/resample.h"
 #include "data/helpers.h"
-#include "data/resample.h"
-#include "data/span.h"
+#include "data/time/calendar.h"
+#include "data/time/span.h"
 
 namespace hullspeed::test {
 namespace {

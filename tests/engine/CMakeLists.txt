@@ -1,1 +1,2 @@
 hullspeed_test(engine test_support Boost::headers)
+add_subdirectory(gpu)

@@ -1,6 +1,6 @@
 #include "engine/every_engine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // Results that were worked out elsewhere, in exact arithmetic or by another backtester.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <sstream>

@@ -1,5 +1,5 @@
 // The trading rules and metrics, on a few bars whose right answers can be worked out by hand.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

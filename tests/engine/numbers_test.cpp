@@ -1,5 +1,5 @@
 // Small series on which running sums, absolute epsilons and careless warm-ups go wrong.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

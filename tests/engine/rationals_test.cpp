@@ -1,5 +1,5 @@
 // The reference against exact arithmetic.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,1 +1,1 @@
-hullspeed_test(study hullspeed_report)
+hullspeed_test(study hullspeed_study)

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "hullspeed/backtest.h"
-#include "study/fixtures.h"
+#include "support/files.h"
 
 namespace hullspeed::test {
 namespace {

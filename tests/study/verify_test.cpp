@@ -4,8 +4,8 @@
 #include <functional>
 #include <utility>
 
-#include "study/fixtures.h"
-#include "study/verify_sample.h"
+#include "study/verify/verify_sample.h"
+#include "support/files.h"
 
 namespace hullspeed::test {
 namespace {

@@ -1,6 +1,6 @@
 // Prices made to hurt: ties from ticks, flat stretches, gaps, outliers, extreme scales, and lengths at tile
 // edges.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

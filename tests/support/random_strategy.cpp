@@ -1,5 +1,5 @@
 // Random strategies from a grammar. Like is mostly compared with like, so that the rules change often.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,4 @@
 hullspeed_part(cpu hullspeed_reference hwy::hwy)
-file(GLOB sources CONFIGURE_DEPENDS series/*.cpp trading/*.cpp)
-target_sources(hullspeed_cpu PRIVATE ${sources} simd/kernels.cpp)
 # Highway includes this file once for each instruction set. Whatever is scalar in it is meant to be.
 set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                         COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -1,9 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "engine/gpu/bounds.h"
 #include "engine/gpu/engines.h"
+#include "engine/gpu/schedule/bounds.h"
 #include "engine/gpu/traders.h"
 #include "engine/workers.h"
 

@@ -1,6 +1,6 @@
 #include "engine/gpu/gpu.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

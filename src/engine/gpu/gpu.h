@@ -1,5 +1,5 @@
 // The GPU engine. docs/gpu.md says what runs where.
-// It is checked by the tests that every engine takes, through OpenCL, and by tests/gpu.
+// It is checked by the tests that every engine takes, through OpenCL, and by tests/engine/gpu.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/gpu/source.h"
+#include "engine/gpu/drivers/source.h"
 #include "hullspeed/engine.h"
 
 namespace hullspeed::gpu {

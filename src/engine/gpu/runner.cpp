@@ -1,6 +1,6 @@
 #include "engine/gpu/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

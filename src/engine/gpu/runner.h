@@ -6,8 +6,8 @@
 #include <mutex>
 #include <vector>
 
-#include "engine/gpu/device.h"
-#include "engine/gpu/schedule.h"
+#include "engine/gpu/drivers/device.h"
+#include "engine/gpu/schedule/schedule.h"
 
 namespace hullspeed::gpu {
 

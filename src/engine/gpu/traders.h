@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/gpu/runner.h"
-#include "engine/market.h"
-#include "engine/tally.h"
+#include "trading/market.h"
+#include "trading/tally.h"
 
 namespace hullspeed::gpu {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/gpu/bounds.h"
+#include "engine/gpu/schedule/bounds.h"
 
 namespace hullspeed::gpu {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "base/value.h"
-#include "engine/tally.h"
 #include "plan/plan.h"
+#include "trading/tally.h"
 
 namespace hullspeed::reference {
 

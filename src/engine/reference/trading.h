@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "engine/market.h"
 #include "engine/reference/series.h"
-#include "engine/tally.h"
+#include "trading/market.h"
+#include "trading/tally.h"
 
 namespace hullspeed::reference {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "engine/cpu/trading/orders.h"
-#include "engine/market.h"
+#include "trading/market.h"
 
 namespace hullspeed::cpu {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/cpu/trading/journal.h"
-#include "engine/tally.h"
+#include "trading/tally.h"
 
 namespace hullspeed::cpu {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/cpu/trading/exits.h"
-#include "engine/tally.h"
+#include "trading/tally.h"
 
 namespace hullspeed::cpu {
 

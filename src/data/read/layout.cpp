@@ -1,0 +1,172 @@
+#include "data/read/layout.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "data/read/names.h"
+#include "data/read/number.h"
+#include "data/time/stamp.h"
+#include "hullspeed/error.h"
+
+namespace hullspeed::data {
+namespace {
+
+/// Whether most of the column's filled cells pass the test.
+template <class Test>
+bool mostly(const Sample& sample, std::size_t column, Test test) {
+  std::ptrdiff_t lead = 0;
+  for (const auto& cells : sample.rows) {
+    if (column < cells.size() && !is_missing(cells[column])) lead += test(cells[column]) ? 1 : -1;
+  }
+  return lead > 0;
+}
+
+bool is_epoch(std::string_view cell) { return epoch_unit(read_number(cell, '.').value_or(0)) != 0; }
+bool is_written_date(std::string_view cell) { return is_date(cell) && !is_number(cell); }
+bool is_bare_clock(std::string_view cell) { return is_clock(cell) || (all_digits(cell) && cell.size() <= 6); }
+bool is_date_alone(std::string_view cell) {
+  return is_date(cell) && cell.find(':') == cell.npos && (!is_number(cell) || cell.size() <= 8) &&
+         cell.size() < 20 && !read_stamp(cell, DateOrder::ymd).value_or(Stamp{}).has_clock;
+}
+
+/// The columns that --columns or the header call a time, or else the first that looks like one.
+std::vector<std::size_t> time_candidates(const Layout& layout, const ReadOptions& options) {
+  const Sample& sample = layout.sample;
+  std::vector<std::size_t> given, headed;
+  for (std::size_t i = 0; i < layout.names.size(); ++i) {
+    if (names_time(layout.names[i])) given.push_back(i);
+    if (layout.names[i].empty() && names_time(sample.headings[i])) headed.push_back(i);
+  }
+  if (!given.empty()) return given;
+  // Short headings such as `t` and `day` may as well be something else.
+  std::erase_if(headed, [&](std::size_t i) {
+    return !mostly(sample, i, has_digit) ||
+           (sample.headings[i].size() <= 3 && !mostly(sample, i, is_date) && !mostly(sample, i, is_epoch));
+  });
+  if (std::ranges::any_of(headed, [&](std::size_t i) { return !mostly(sample, i, is_clock); })) return headed;
+  for (std::size_t i = 0; i < layout.names.size(); ++i) {
+    if (!layout.names[i].empty() || is_known_heading(sample.headings[i])) continue;
+    const bool leads = layout.names.size() > 1 &&
+                       (i == 0 || (i == 1 && !sample.has_header && !mostly(sample, 0, is_number)));
+    const auto is_time_number = [](std::string_view cell) {
+      return (cell.size() == 8 && all_digits(cell) && is_date(cell)) || is_epoch(cell);
+    };
+    if (mostly(sample, i, is_written_date) ||
+        (leads && (mostly(sample, i, is_time_number) || !options.date_format.empty()))) {
+      headed.insert(headed.begin(), i);
+      break;
+    }
+  }
+  return headed;
+}
+
+void find_time(Layout& layout, const ReadOptions& options) {
+  const Sample& sample = layout.sample;
+  const std::vector<std::size_t> candidates = time_candidates(layout, options);
+  if (candidates.empty()) return;
+  const auto first_that = [&](auto test) {
+    const auto found = std::ranges::find_if(
+        candidates, [&](std::size_t i) { return i != layout.date && mostly(sample, i, test); });
+    return found == candidates.end() ? no_column : *found;
+  };
+  // A column that holds the whole time is better than one with the date alone.
+  layout.date = first_that(
+      [](std::string_view cell) { return (is_date(cell) || is_epoch(cell)) && !is_date_alone(cell); });
+  if (layout.date == no_column) {
+    layout.date = first_that(is_date);
+    if (layout.date == no_column)
+      layout.date = first_that([](std::string_view cell) { return !is_clock(cell); });
+    if (layout.date == no_column) layout.date = candidates[0];
+    layout.clock = first_that(is_bare_clock);
+    const std::size_t next = layout.date + 1;
+    const auto is_six_digits = [&](std::string_view cell) {
+      return !sample.has_header && cell.size() == 6 && all_digits(cell) && cell.ends_with("00");
+    };
+    if (layout.clock == no_column && next < layout.names.size() && layout.names[next].empty() &&
+        (mostly(sample, next, is_clock) || mostly(sample, next, is_six_digits))) {
+      layout.clock = next;
+    }
+  }
+  layout.names[layout.date] = "-";
+  if (layout.clock != no_column) layout.names[layout.clock] = "-";
+}
+
+/// Whether the four columns behave as open, high, low and close do, in nine rows of ten.
+bool look_like_bars(const Sample& sample, std::span<const std::size_t> columns) {
+  std::size_t fitting = 0;
+  for (const auto& cells : sample.rows) {
+    std::array<double, 4> bar{};
+    for (std::size_t i = 0; i < 4; ++i) {
+      bar[i] = read_number(cells[columns[i]], '.')
+                   .value_or(read_number(cells[columns[i]], ',').value_or(std::nan("")));
+    }
+    const auto [open, high, low, close] = bar;
+    fitting += std::max(open, close) > high || std::min(open, close) < low ? 0 : 1;
+  }
+  return 10 * fitting >= 9 * sample.rows.size();
+}
+
+void name_headerless(Layout& layout, Rows& rows) {
+  std::vector<std::size_t> numeric;
+  for (std::size_t i = 0; i < layout.names.size(); ++i) {
+    if (layout.names[i].empty() && mostly(layout.sample, i, is_number)) numeric.push_back(i);
+  }
+  if (numeric.size() == 1) {
+    layout.names[numeric[0]] = "close";
+    rows.note("there is no header, so the one column of numbers is taken as the close");
+    return;
+  }
+  if (numeric.size() < 4 || !look_like_bars(layout.sample, numeric)) {
+    throw Error(rows.source +
+                " has no header, and its columns are not in the usual order. Name them, with - for those "
+                "to skip, as in --columns time,low,high,open,close,volume");
+  }
+  constexpr std::array usual{"open", "high", "low", "close", "volume"};
+  const std::size_t count = std::min(numeric.size(), usual.size());
+  for (std::size_t i = 0; i < count; ++i) layout.names[numeric[i]] = usual[i];
+  rows.note(fmt::format("there is no header, so the numbers are taken as {}; --columns names them otherwise",
+                        fmt::join(usual.begin(), usual.begin() + count, ", ")));
+}
+
+void describe(const Layout& layout, Rows& rows) {
+  std::vector<std::string> roles;
+  for (std::size_t i = 0; i < layout.names.size(); ++i) {
+    const std::string& heading = layout.sample.headings[i];
+    const std::string role = i == layout.date ? "time" : i == layout.clock ? "time of day" : layout.names[i];
+    if (role == "-" || role.starts_with("column_")) continue;
+    roles.push_back(plain_name(heading) == role ? role
+                    : heading.empty()           ? fmt::format("{} (column {})", role, i + 1)
+                                                : fmt::format("{} ({})", role, shown(heading)));
+  }
+  rows.understood(fmt::format("delimiter {:?}, decimal mark '{}', data from line {}", layout.sample.delimiter,
+                              layout.decimal, layout.sample.first_line));
+  rows.understood(fmt::format("columns {}", fmt::join(roles, ", ")));
+}
+
+}  // namespace
+
+Layout find_layout(std::string_view text, const ReadOptions& options, Rows& rows) {
+  Layout layout{take_sample(text, options, rows.source)};
+  const Sample& sample = layout.sample;
+  layout.names = given_names(sample.headings, options.columns, rows.source);
+  find_time(layout, options);
+  if (!sample.has_header && std::ranges::count(layout.names, "close") == 0) name_headerless(layout, rows);
+  complete_names(layout.names, sample.headings, rows);
+  for (std::size_t i = 0; i < layout.names.size(); ++i) {
+    const auto is_blank = [i](const auto& cells) { return cells[i].empty(); };
+    if (sample.headings[i].empty() && layout.names[i].starts_with("column_") &&
+        std::ranges::all_of(sample.rows, is_blank))
+      layout.names[i] = "-";
+  }
+  layout.decimal = options.decimal.empty() ? find_decimal(text, layout, rows) : options.decimal[0];
+  describe(layout, rows);
+  if (sample.skipped > 0)
+    rows.note(fmt::format("skipped {} of titles above the data", counted(sample.skipped, "row")));
+  return layout;
+}
+
+}  // namespace hullspeed::data

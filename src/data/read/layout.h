@@ -1,0 +1,45 @@
+// How a text file is laid out, as its first rows show.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/read/rows.h"
+
+namespace hullspeed::data {
+
+inline constexpr std::size_t no_column = std::string::npos;
+
+/// The first records of a file under one delimiter.
+struct Sample {
+  char delimiter = ',';
+  std::vector<std::string> headings;  ///< One for each column; all empty if there is no header.
+  bool has_header = false;
+  std::vector<std::vector<std::string>> rows;  ///< Of data, each as wide as `headings`.
+  std::uint32_t first_line = 0;                ///< Of the first of them.
+  std::size_t skipped = 0;                     ///< Titles and further header rows.
+};
+
+/// Finds the delimiter, the header and the start of the data.
+Sample take_sample(std::string_view text, const ReadOptions& options, const std::string& source);
+
+struct Layout {
+  Sample sample;
+  std::vector<std::string> names;  ///< `-` for columns that are skipped or hold the time.
+  std::size_t date = no_column;    ///< Holds the whole time, unless there is a `clock`.
+  std::size_t clock = no_column;
+  char decimal = '.';
+};
+
+/// Works out the layout, and records in `rows` what was understood. Throws Error where it is ambiguous.
+Layout find_layout(std::string_view text, const ReadOptions& options, Rows& rows);
+
+/// The decimal mark that the file's numbers show.
+char find_decimal(std::string_view text, const Layout& layout, Rows& rows);
+
+/// All the rows of a text file.
+Rows text_rows(std::string_view text, const ReadOptions& options, const std::string& source);
+
+}  // namespace hullspeed::data

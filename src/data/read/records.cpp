@@ -1,0 +1,82 @@
+#include "data/read/records.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "hullspeed/error.h"
+
+namespace hullspeed::data {
+
+Records::Records(std::string_view text, char delimiter, std::string source)
+    : rest_(text), delimiter_(delimiter), source_(std::move(source)) {
+  csv_init(&parser_, 0);
+  csv_set_delim(&parser_, delimiter);
+  csv_set_blk_size(&parser_, 4096);
+}
+
+std::string_view Records::take_line() {
+  if (to_line_feed_ == 0) to_line_feed_ = std::min(rest_.find('\n'), rest_.size() - 1) + 1;
+  std::string_view line = rest_.substr(0, to_line_feed_);
+  // A carriage return ends a line by itself, unless a line feed follows.
+  const std::size_t cut = line.find('\r');
+  if (cut != line.npos && !line.substr(cut).starts_with("\r\n") && line.substr(cut) != "\r\r\n")
+    line = line.substr(0, cut + 1);
+  ++lines_read_;
+  to_line_feed_ -= line.size();
+  rest_.remove_prefix(line.size());
+  return line;
+}
+
+void Records::refuse(const std::string& reason) const {
+  throw Error(fmt::format("{}, line {}: {}", source_, line_, reason));
+}
+
+/// Without quotes a cell is a piece of the text. Not copying it through the parser doubles the speed.
+void Records::split_plain(std::string_view line) {
+  while (line.back() == '\n' || line.back() == '\r') line.remove_suffix(1);
+  for (std::size_t end = line.find(delimiter_); end != line.npos; end = line.find(delimiter_)) {
+    cells_.emplace_back(line.data(), end);
+    line.remove_prefix(end + 1);
+  }
+  cells_.emplace_back(line.data(), line.size());
+}
+
+void Records::parse_quoted(std::string_view line) {
+  constexpr auto on_cell = [](void* text, std::size_t size, void* self) {
+    static_cast<Records*>(self)->unquoted_.emplace_back(size > 0 ? static_cast<const char*>(text) : "", size);
+  };
+  constexpr auto on_record = [](int, void* self) { static_cast<Records*>(self)->complete_ = true; };
+  unquoted_.clear();
+  complete_ = false;
+  // The parser is fed a line at a time, since it does not count lines itself.
+  for (std::size_t fed = 0;; line = take_line()) {
+    fed += line.size();
+    if (fed > longest_record) refuse("a quote is not closed within 1 MiB");
+    if (csv_parse(&parser_, line.data(), line.size(), on_cell, on_record, this) != line.size())
+      throw std::bad_alloc();
+    if (complete_ || rest_.empty()) break;
+  }
+  if (!complete_) {
+    csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser_, on_cell, on_record, this) != 0) refuse("a quote is never closed");
+  }
+  cells_.assign(unquoted_.begin(), unquoted_.end());
+}
+
+bool Records::next() {
+  cells_.clear();
+  while (!rest_.empty()) {
+    const std::string_view line = take_line();
+    if (std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\r' || c == '\n'; })) continue;
+    line_ = lines_read_;
+    if (line.size() > longest_record) refuse("the row is past the limit of 1 MiB");
+    line.find('"') == line.npos ? split_plain(line) : parse_quoted(line);
+    if (delimiter_ == ' ') std::erase(cells_, "");  // A run of blanks is one delimiter.
+    if (size() > most_columns) refuse(fmt::format("the row is past the limit of {} columns", most_columns));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace hullspeed::data

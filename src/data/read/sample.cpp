@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "data/read/layout.h"
+#include "data/read/names.h"
+#include "data/read/number.h"
+#include "data/read/records.h"
+#include "data/time/stamp.h"
+#include "hullspeed/error.h"
+
+namespace hullspeed::data {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+bool holds_value(const std::string& cell) { return is_number(cell) || is_date(cell) || is_clock(cell); }
+
+/// Without the empty cells at the end.
+std::size_t filled_width(const Cells& cells) {
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
+}
+
+std::size_t usual_width(const std::vector<Cells>& rows) {
+  std::map<std::size_t, std::size_t> counts{{0, 0}};
+  for (const Cells& cells : rows)
+    counts[filled_width(cells)] += std::ranges::any_of(cells, holds_value) ? 1 : 0;
+  return std::ranges::max_element(counts.rbegin(), counts.rend(), {},
+                                  [](const auto& entry) { return entry.second; })
+      ->first;
+}
+
+/// The row with the most known headings, or else one of words just above the first full row of values.
+std::optional<std::size_t> header_row(const std::vector<Cells>& rows, std::size_t width) {
+  std::optional<std::size_t> header;
+  std::ptrdiff_t most = 0;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const Cells& cells = rows[row];
+    const auto values = std::ranges::count_if(cells, holds_value);
+    if (values > 0 && filled_width(cells) >= width && (width > 2 || values == std::ssize(cells))) {
+      const bool words_above = row > 0 &&
+                               filled_width(rows[row - 1]) + 1 >= std::max<std::size_t>(width, 2) &&
+                               std::ranges::none_of(rows[row - 1], holds_value);
+      if (std::ranges::count_if(cells, is_known_heading) <= values)
+        return header || !words_above ? header : row - 1;
+    }
+    const auto known = std::ranges::count_if(cells, is_known_heading);
+    if (known > std::max(most, values)) {
+      most = known;
+      header = row;
+    }
+  }
+  if (!header && !rows.empty() && filled_width(rows[0]) >= width &&
+      std::ranges::none_of(rows[0], holds_value))
+    return 0;
+  return header;
+}
+
+Sample sample_with(std::string_view text, char delimiter, const ReadOptions& options,
+                   const std::string& source) {
+  std::vector<Cells> rows;
+  std::vector<std::uint32_t> lines;
+  std::size_t cell_count = 0;
+  for (Records records(text, delimiter, source); rows.size() < 100 && cell_count < 8000 && records.next();) {
+    Cells cells(records.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = trimmed(records[i]);
+    cell_count += filled_width(cells);
+    if (filled_width(cells) == 0) continue;
+    rows.push_back(std::move(cells));
+    lines.push_back(records.line());
+  }
+  Sample sample{delimiter};
+  const std::size_t width = usual_width(rows);
+  const auto header = header_row(rows, width);
+  sample.has_header = header.has_value();
+  sample.headings = header ? rows[*header] : Cells(width);
+
+  // Titles stand above the data, and rows of tickers or units below a header. None of them holds a value.
+  const auto is_data = [&](const Cells& cells) {
+    if (starts_comment(cells[0])) return false;
+    if (!header)
+      return std::ranges::any_of(cells, holds_value) && filled_width(cells) + 1 >= width &&
+             filled_width(cells) >= std::min<std::size_t>(width, 2);
+    if (sample.headings.size() == 1) return cells[0].find_first_not_of("-=") != std::string::npos;
+    return std::ranges::any_of(cells, holds_value) || (!options.date_format.empty() && has_digit(cells[0]));
+  };
+  std::size_t row = header ? *header + 1 : 0;
+  for (; row < rows.size() && !is_data(rows[row]); ++row) {
+    // pandas writes the name of the index on a row of its own.
+    if (header && filled_width(rows[row]) == 1 && names_time(rows[row][0])) sample.headings[0] = rows[row][0];
+  }
+  sample.skipped = row - (header ? 1 : 0);
+  if (row == rows.size()) return sample;
+  sample.first_line = lines[row];
+  // R writes no heading above its row names.
+  if (header && width == sample.headings.size() + 1 && is_date(rows[row][0]) &&
+      std::ranges::none_of(sample.headings, names_time)) {
+    sample.headings.insert(sample.headings.begin(), "date");
+  }
+  sample.rows.assign(rows.begin() + static_cast<std::ptrdiff_t>(row), rows.end());
+  return sample;
+}
+
+/// How many values the delimiter brings out, in rows that fit under the header.
+std::size_t merit(const Sample& sample) {
+  std::size_t values = 0;
+  for (const Cells& cells : sample.rows) {
+    if (filled_width(cells) <= sample.headings.size()) values += std::ranges::count_if(cells, holds_value);
+  }
+  const bool named = std::ranges::any_of(sample.headings, is_known_heading) &&
+                     std::ranges::none_of(sample.headings, [](const std::string& heading) {
+                       return heading.find_first_of(",;\t|") != heading.npos;
+                     });
+  return values + (named ? 100'000 * std::ranges::count_if(sample.headings, is_known_heading) : 0);
+}
+
+/// A list of rows would otherwise pass for comma-separated numbers.
+bool is_json(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto is_at = [&](std::size_t at, std::string_view any) {
+    return at != text.npos && any.find(text[at]) != any.npos;
+  };
+  const std::size_t first = text.find_first_not_of(blanks);
+  return is_at(first, "[{") && is_at(text.find_first_not_of(blanks, first + 1), "[{\"") &&
+         is_at(text.find_last_not_of(blanks), "]}");
+}
+
+}  // namespace
+
+Sample take_sample(std::string_view text, const ReadOptions& options, const std::string& source) {
+  if (is_json(text)) throw Error(source + " looks like JSON. Save the prices as CSV");
+  std::optional<Sample> best;
+  std::size_t best_merit = 0;
+  std::string failure = source + " is empty";
+  for (const char delimiter : {',', ';', '\t', '|', ' '}) {
+    const bool occurs = text.substr(0, 1 << 16).find(delimiter) != text.npos;
+    // A semicolon that never occurs stands for a single column, whose commas may be decimal marks.
+    if ((!occurs && delimiter != ',' && delimiter != ';') ||
+        (delimiter == ' ' && best && best->headings.size() > 1))
+      continue;
+    try {
+      Sample sample = sample_with(text, delimiter, options, source);
+      const std::size_t own = merit(sample);
+      if (sample.headings.empty() || (best && own <= best_merit)) continue;
+      best = std::move(sample);
+      best_merit = own;
+    } catch (const Error& error) {
+      if (delimiter != ',') continue;
+      failure = error.what();
+      const std::string_view head = text.substr(0, 1 << 16);
+      const bool blanks_between_quotes = head.substr(0, head.find('\n')).find("\" \"") != head.npos;
+      if (head.find_first_of(";\t|") == head.npos && !blanks_between_quotes) throw;
+    }
+  }
+  if (!best) throw Error(failure);
+  if (best->rows.empty()) throw Error(source + " has no rows with prices");
+  for (Cells& cells : best->rows) cells.resize(best->headings.size());
+  return std::move(*best);
+}
+
+}  // namespace hullspeed::data

@@ -1,0 +1,70 @@
+// Times as users type and read them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+
+#include "data/text.h"
+#include "data/time/stamp.h"
+#include "data/time/zone.h"
+#include "hullspeed/data.h"
+#include "hullspeed/error.h"
+
+namespace hullspeed {
+namespace {
+
+std::size_t first_bar_from(const Bars& bars, std::string_view text) {
+  if (!bars.times.empty()) {
+    return std::ranges::lower_bound(bars.times, parse_time(text, bars.timezone)) - bars.times.begin();
+  }
+  std::size_t bar = 0;
+  if (!data::all_digits(text) ||
+      std::from_chars(text.data(), text.data() + text.size(), bar).ec != std::errc{}) {
+    throw Error("the data has no times, so --from and --to take bar numbers, not " + data::shown(text));
+  }
+  return std::min(bar, bars.count);
+}
+
+}  // namespace
+
+Time parse_time(std::string_view text, const std::string& timezone) {
+  using namespace data;
+  text = trimmed(text);
+  const std::string whole = std::string(text) + (text.size() == 4 && all_digits(text) ? "-01" : "");
+  std::optional<Stamp> stamp = read_stamp(whole, DateOrder::ymd);
+  if (stamp && !stamp->order_matters)
+    return stamp->local ? Zone(timezone).moments(stamp->time).first : stamp->time;
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  if (const std::int64_t unit = epoch_unit(number); unit != 0) {
+    if (const auto time = read_epoch(text, unit)) return *time;
+  }
+  throw Error(shown(text) + " is not a time. Write the year first, as in 2024-01-31 or 2024-01-31T09:30:00Z");
+}
+
+std::string format_time(Time time) {
+  const std::int64_t seconds = data::floor_divide(time, data::one_second);
+  const std::int64_t days = data::floor_divide(seconds, 86'400), clock = seconds - days * 86'400;
+  const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{days}}};
+  std::string text = fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", static_cast<int>(date.year()),
+                                 static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
+                                 clock / 3600, clock / 60 % 60, clock % 60);
+  if (const std::int64_t fraction = time % data::one_second; fraction != 0) {
+    text += fmt::format(".{:09}", fraction < 0 ? fraction + data::one_second : fraction);
+    while (text.ends_with("000")) text.resize(text.size() - 3);
+  }
+  return text + 'Z';
+}
+
+Range bar_range(const Bars& bars, std::string_view from, std::string_view to) {
+  const Range range{from.empty() ? 0 : first_bar_from(bars, from),
+                    to.empty() ? bars.count : first_bar_from(bars, to)};
+  if (range.begin < range.end) return range;
+  throw Error("--from and --to leave no bars: the data " +
+              (bars.times.empty() ? "has " + data::counted(bars.count, "bar")
+                                  : "runs from " + format_time(bars.times.front()) + " to " +
+                                        format_time(bars.times.back())));
+}
+
+}  // namespace hullspeed

@@ -1,0 +1,83 @@
+#include "engine/gpu/schedule/tasks.h"
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "engine/gpu/schedule/bounds.h"
+
+namespace hullspeed::gpu {
+namespace {
+
+constexpr float unknown_float = std::numeric_limits<float>::quiet_NaN();
+
+bool fits_floats(double size) {
+  const double largest = largest_tame_size(Precision::fp32);
+  return size == 0 || (size >= 1 / largest && size <= largest);
+}
+
+std::array<float, 2> float_pair(double value) {
+  const auto high = static_cast<float>(value);
+  return {high, static_cast<float>(value - high)};
+}
+
+}  // namespace
+
+Kernel kernel_of(const plan::Node& node, double error) {
+  using plan::Op;
+  switch (node.op) {
+    case Op::greater: return Kernel::compare;
+    case Op::sum:
+    case Op::wma: return error == 0 ? Kernel::exact_windows : Kernel::windows;
+    case Op::stdev: return Kernel::exact_windows;
+    case Op::highest:
+    case Op::lowest: return Kernel::windows;
+    case Op::smooth: return Kernel::smooth;
+    case Op::value_when:
+    case Op::sum_since: return Kernel::since;
+    default: return node.condition ? Kernel::logic : Kernel::bar_by_bar;
+  }
+}
+
+bool is_bounded_arithmetic(const plan::Node& node, double error) {
+  using plan::Op;
+  return error > 0 &&
+         (node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply || node.op == Op::divide ||
+          node.op == Op::sum || node.op == Op::wma || node.op == Op::greater);
+}
+
+std::uint64_t steps_of(Kernel kernel, const wire::Task& task) {
+  const std::uint64_t window = std::min(task.n, task.bars);
+  switch (kernel) {
+    case Kernel::smooth: return task.bars;
+    case Kernel::exact_windows: return wire::word_bars * window;
+    case Kernel::windows: return 8 * wire::word_bars + window / wire::word_bars;
+    default: return wire::word_bars;
+  }
+}
+
+std::uint64_t place_input(Layout& layout, std::span<const double> input, Precision precision) {
+  if (precision == Precision::fp64) return layout.lend(input);
+  std::vector<std::array<float, 2>> pairs;
+  pairs.reserve(input.size());
+  for (const double value : input) {
+    pairs.push_back(fits_floats(std::abs(value)) ? float_pair(value)
+                                                 : std::array{unknown_float, unknown_float});
+  }
+  return layout.give(std::move(pairs));
+}
+
+std::uint64_t place_constants(Layout& layout, std::vector<Value> constants, Precision precision) {
+  if (precision == Precision::fp64) return layout.give(std::move(constants));
+  std::vector<std::array<float, 4>> values(constants.size(),
+                                           {unknown_float, unknown_float, unknown_float, 0});
+  for (std::size_t i = 0; i < constants.size(); ++i) {
+    const Value constant = constants[i];
+    if (!fits_floats(constant.size) || std::abs(constant.value) > 1.0625 * constant.size) continue;
+    const auto [high, low] = float_pair(constant.value);
+    values[i] = {high, low, static_cast<float>(constant.size), 0};
+  }
+  return layout.give(std::move(values));
+}
+
+}  // namespace hullspeed::gpu

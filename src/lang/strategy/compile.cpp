@@ -1,0 +1,148 @@
+// Gives each statement its meaning: a parameter, a requirement, a rule, a setting or a named series.
+#include "lang/strategy/compile.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+#include "base/suggest.h"
+#include "lang/strategy/expander.h"
+#include "lang/strategy/scope.h"
+
+namespace hullspeed::lang {
+namespace {
+
+void set_fill(Program& program, const Expression& value) {
+  const bool is_word = value.kind == Expression::Kind::name || value.kind == Expression::Kind::text;
+  if (!is_word || (value.word != "close" && value.word != "next_open")) {
+    program.source.fail(value.place, "fill is either next_open or close");
+  }
+  program.fills_at_close = value.word == "close";
+  program.fill_place = value.place;
+}
+
+void define(Program& program, const Statement& statement, TermId term) {
+  const bool is_parameter = statement.kind == Statement::Kind::parameter;
+  const std::optional<Setting> setting = setting_named(statement.name);
+  if (is_parameter && (statement.name == "fill" || (setting && is_rule(*setting)))) {
+    program.source.fail(
+        statement.place,
+        fmt::format("'{}' says how to trade, so a parameter needs another name", statement.name));
+  }
+  const Definition definition{std::string(statement.name), term,
+                              is_parameter ? statement.place : statement.body.place};
+  if (setting) program.settings[static_cast<std::size_t>(*setting)] = definition;
+  if (!is_parameter && (!setting || is_rule(*setting))) program.series.push_back(definition);
+  program.names.push_back(definition.name);
+}
+
+/// Requirements are written out before any series, so a column among the terms is theirs.
+void add_requirement(Program& program, const Statement& statement, TermId term) {
+  program.requirements.push_back(term);
+  if (!program.terms[term].series) return;
+  const std::string rule = "'require' can use only parameters and numbers";
+  const auto column = std::ranges::find(program.terms, Term::Kind::column, &Term::kind);
+  if (column == program.terms.end()) program.source.fail(statement.body.place, rule);
+  const std::string& word = program.words[column->index];
+  program.source.fail(column->place,
+                      fmt::format("{}, and '{}' is neither.{}", rule, word, suggestion(word, program.names)));
+}
+
+void list_requirement_terms(Program& program) {
+  std::vector<bool> needed(program.terms.size());
+  for (const TermId id : program.requirements) needed[id] = true;
+  for (auto id = static_cast<TermId>(needed.size()) - 1; id >= 0; --id) {
+    if (!needed[id]) continue;
+    program.requirement_terms.push_back(id);
+    const Term& term = program.terms[id];
+    for (const TermId operand : {term.a, term.b, term.c}) {
+      if (operand != no_term) needed[operand] = true;
+    }
+  }
+  std::ranges::reverse(program.requirement_terms);
+}
+
+void check_side(const Program& program, const Scope& scope, Setting hold, Setting enter, Setting exit) {
+  for (const Setting event : {enter, exit}) {
+    if (program[hold].term == no_term || program[event].term == no_term) continue;
+    program.source.fail(scope.value(program[event].name)->place,
+                        fmt::format("a side uses either '{0}' or 'enter_{0}' and 'exit_{0}', not both forms",
+                                    program[hold].name));
+  }
+}
+
+/// `stoploss = 2%` would name a series and trade without a stop. Short settings such as `size` lie too close
+/// to ordinary names for this.
+void check_misspelled_settings(const Program& program, const Scope& scope, const Expander& expander) {
+  std::vector<std::string> unset;
+  for (const std::string_view name : setting_names) {
+    if (name.size() >= 8 && !scope.value(name)) unset.emplace_back(name);
+  }
+  for (const Statement& statement : scope.statements) {
+    const bool is_value =
+        statement.kind == Statement::Kind::series || statement.kind == Statement::Kind::parameter;
+    if (!is_value || setting_named(statement.name) || expander.is_used(statement)) continue;
+    const bool plural = statement.name == "fees" && !scope.value("fee");
+    const std::string advice = plural ? " Did you mean 'fee'?" : suggestion(statement.name, unset);
+    if (advice.empty()) continue;
+    program.source.fail(statement.place,
+                        fmt::format("'{}' is no setting, and nothing uses it.{}", statement.name, advice));
+  }
+}
+
+}  // namespace
+
+std::optional<Setting> setting_named(std::string_view name) {
+  const auto found = std::ranges::find(setting_names, name);
+  if (found == setting_names.end()) return std::nullopt;
+  return static_cast<Setting>(found - setting_names.begin());
+}
+
+std::vector<Parameter> compile(Program& program) {
+  Scope scope(program.source);
+  Expander expander(program, scope);
+  std::vector<Parameter> parameters;
+  for (Statement& statement : scope.statements) {
+    if (statement.kind == Statement::Kind::parameter) {
+      define(program, statement, expander.expand(statement));
+      parameters.push_back({std::string(statement.name), std::move(statement.values)});
+    }
+  }
+  for (const Statement& statement : scope.statements) {
+    if (statement.kind == Statement::Kind::requirement)
+      add_requirement(program, statement, expander.expand(statement));
+  }
+  for (const Statement& statement : scope.statements) {
+    if (statement.kind != Statement::Kind::series) continue;
+    if (statement.name == "fill") {
+      set_fill(program, statement.body);
+    } else {
+      define(program, statement, expander.expand(statement));
+    }
+  }
+  list_requirement_terms(program);
+  check_side(program, scope, Setting::hold_long, Setting::enter_long, Setting::exit_long);
+  check_side(program, scope, Setting::hold_short, Setting::enter_short, Setting::exit_short);
+
+  // Functions that nothing calls are written out only to find their faults.
+  const std::size_t terms = program.terms.size();
+  const std::size_t timeframes = program.timeframes.size();
+  for (const Statement& statement : scope.statements) {
+    if (statement.kind == Statement::Kind::function && !expander.is_used(statement))
+      expander.expand(statement);
+  }
+  program.terms.resize(terms);
+  program.timeframes.resize(timeframes);
+  check_misspelled_settings(program, scope, expander);
+
+  program.names.insert(program.names.end(), {"true", "false"});
+  program.names.insert(program.names.end(), calendar_names.begin(), calendar_names.end());
+  for (const Statement& statement : prelude().statements) {
+    if (statement.kind == Statement::Kind::series && !is_helper(statement.name))
+      program.names.emplace_back(statement.name);
+  }
+  return parameters;
+}
+
+}  // namespace hullspeed::lang

@@ -1,0 +1,198 @@
+#include "lang/strategy/expander.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+#include "base/suggest.h"
+#include "data/time/span.h"
+#include "hullspeed/error.h"
+#include "lang/size_limits.h"
+
+namespace hullspeed::lang {
+
+Expander::Expander(Program& program, const Scope& user)
+    : source_(program.source), user_(user), terms_(program) {
+  std::int32_t index = 0;
+  for (const Statement& statement : user.statements) {
+    if (statement.kind != Statement::Kind::parameter) continue;
+    values_[&statement] = terms_.leaf(Term::Kind::parameter, index++);
+  }
+}
+
+TermId Expander::expand(const Statement& statement) {
+  const std::vector<TermId> ones(statement.arguments.size(), terms_.number(1));
+  return body({statement, ones});
+}
+
+TermId Expander::body(const Context& context) {
+  const Statement& statement = context.statement;
+  if (const auto known = values_.find(&statement); known != values_.end()) return known->second;
+  if (std::ranges::count(open_, &statement) > 0) {
+    terms_.fail(fmt::format("'{}' is defined by way of itself, and there is no recursion", statement.name));
+  }
+  open_.push_back(&statement);
+  const TermId result = term(statement.body, context);
+  open_.pop_back();
+  if (statement.kind == Statement::Kind::series) values_[&statement] = result;
+  return result;
+}
+
+TermId Expander::term(const Expression& expression, const Context& context) {
+  const Terms::Site outer = terms_.site;
+  if (!context.in_prelude) terms_.site = {expression.place};
+  terms_.spend();
+  if (++depth_ > max_chain)
+    terms_.fail(fmt::format("a chain of operations may be at most {} long", max_chain));
+  TermId result = no_term;
+  switch (expression.kind) {
+    case Expression::Kind::number: result = terms_.number(expression.number); break;
+    case Expression::Kind::text: terms_.fail("text in quotes can only be the period of a timeframe()");
+    case Expression::Kind::name: result = name(expression, context); break;
+    case Expression::Kind::call: result = call(expression, context); break;
+    case Expression::Kind::operation:
+      result = terms_.operate(expression.word, operands(expression, context));
+      break;
+  }
+  --depth_;
+  terms_.site = outer;
+  return result;
+}
+
+std::vector<TermId> Expander::operands(const Expression& expression, const Context& context) {
+  std::vector<TermId> all;
+  all.reserve(expression.operands.size());
+  for (const Expression& operand : expression.operands) all.push_back(term(operand, context));
+  return all;
+}
+
+/// A user's names shadow columns, which shadow the prelude. The prelude itself sees none of the user's.
+TermId Expander::name(const Expression& expression, const Context& context) {
+  const std::string_view word = expression.word;
+  const std::vector<std::string_view>& arguments = context.statement.arguments;
+  if (const auto found = std::ranges::find(arguments, word); found != arguments.end()) {
+    return context.arguments[found - arguments.begin()];
+  }
+  // In its own definition a name still means the column, as in `volume = volume / 1000`.
+  const Statement* own = context.in_prelude ? nullptr : user_.value(word);
+  if (own && own != &context.statement) {
+    if (word == "fill") terms_.fail("'fill' is a setting, and has no value");
+    uses_.insert(own);
+    return body({*own});
+  }
+  const Terms::Site site = terms_.site;
+  const TermId fallback = offered(word, context);
+  terms_.site = site;
+  return context.in_prelude && fallback != no_term ? fallback : terms_.column(word, fallback);
+}
+
+/// The calendar field or series of the prelude with that name, if any.
+TermId Expander::offered(std::string_view name, const Context& context) {
+  if (const auto field = std::ranges::find(calendar_names, name); field != calendar_names.end()) {
+    return terms_.leaf(Term::Kind::calendar, static_cast<std::int32_t>(field - calendar_names.begin()));
+  }
+  const Statement* series = prelude().value(name);
+  if (!series || (is_helper(name) && !context.in_prelude)) return no_term;
+  if (!context.in_prelude) terms_.site.inside = series->name;
+  return body({*series, {}, true});
+}
+
+TermId Expander::call(const Expression& expression, const Context& context) {
+  const std::string_view word = expression.word;
+  const Statement* function = context.in_prelude ? nullptr : user_.function(word);
+  const bool in_prelude = function == nullptr;
+  if (!function && (context.in_prelude || !is_helper(word))) function = prelude().function(word);
+  if (function) {
+    if (expression.operands.size() != function->arguments.size())
+      check_arity(expression, false, signature_of(*function));
+    const std::vector<TermId> arguments = operands(expression, context);
+    if (in_prelude && !context.in_prelude) terms_.site.inside = function->name;
+    uses_.insert(function);
+    return body({*function, arguments, in_prelude});
+  }
+  if (const auto builtin = std::ranges::find(builtins(), word, &Builtin::name); builtin != builtins().end()) {
+    return call_builtin(*builtin, expression, context);
+  }
+  const TermId series = offered(word, context);
+  if (series == no_term) unknown_function(expression);
+  check_arity(expression, expression.operands.empty(), word);
+  return series;
+}
+
+TermId Expander::call_builtin(const Builtin& builtin, const Expression& expression, const Context& context) {
+  using enum Builtin::Form;
+  const std::size_t count = expression.operands.size();
+  check_arity(expression, builtin.form == chain ? count >= builtin.arity : count == builtin.arity,
+              fmt::format("{}({})", builtin.name, builtin.arguments));
+  if (builtin.form == timeframe) return call_timeframe(expression, context);
+
+  std::vector<TermId> x = operands(expression, context);
+  x.resize(std::max<std::size_t>(count, 3), no_term);
+  const auto check = [&](Term::Kind kind, std::size_t argument) {
+    if (!context.in_prelude) terms_.site.place = expression.operands[argument].place;
+    x[argument] = terms_.checked(kind, x[argument]);
+    if (!context.in_prelude) terms_.site.place = expression.place;
+  };
+  if (builtin.form == window || builtin.form == mean || builtin.form == smooth) check(Term::Kind::window, 1);
+  if (builtin.form == smooth) check(Term::Kind::weight, 2);
+  if (builtin.form == cross_below) std::swap(x[0], x[1]);
+
+  switch (builtin.form) {
+    case chain:
+      for (std::size_t i = 1; i < count; ++i) x[0] = terms_.operation(builtin.op, x[0], x[i]);
+      return x[0];
+    case mean: return terms_.operation(Op::divide, terms_.operation(Op::sum, x[0], x[1]), x[1]);
+    case cross_above:
+    case cross_below: {
+      const TermId above = terms_.operation(Op::greater, x[0], x[1]);
+      return terms_.operation(Op::cross, above, terms_.operation(Op::greater, x[1], x[0]));
+    }
+    default: return terms_.operation(builtin.op, x[0], x[1], x[2]);
+  }
+}
+
+TermId Expander::call_timeframe(const Expression& expression, const Context& context) {
+  const Expression& period = expression.operands[0];
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (period.kind != Expression::Kind::text || !std::ranges::all_of(period.word, is_plain)) {
+    source_.fail(period.place, "expected a period in quotes, such as \"4h\"");
+  }
+  Timeframe timeframe{.place = period.place};
+  try {
+    timeframe.period = data::parse_span(period.word);
+  } catch (const Error& error) {
+    source_.fail(period.place, error.what());
+  }
+  return terms_.timeframe(timeframe, term(expression.operands[1], context));
+}
+
+void Expander::check_arity(const Expression& call, bool fits, std::string_view signature) const {
+  if (fits) return;
+  const std::size_t count = call.operands.size();
+  terms_.fail(fmt::format("'{}' cannot take {} argument{}; it is written {}", call.word, count,
+                          count == 1 ? "" : "s", signature));
+}
+
+void Expander::unknown_function(const Expression& call) const {
+  if (user_.value(call.word) || call.word == "open" || call.word == "high" || call.word == "low" ||
+      call.word == "close" || call.word == "volume") {
+    source_.fail(call.name_place(),
+                 fmt::format("'{0}' is not a function; an earlier bar is {0}[1]", call.word));
+  }
+  std::vector<std::string> names;
+  for (const Statement& statement : user_.statements) {
+    if (statement.kind == Statement::Kind::function) names.emplace_back(statement.name);
+  }
+  for (const Builtin& builtin : builtins()) names.emplace_back(builtin.name);
+  for (const Statement& statement : prelude().statements) {
+    if (!is_helper(statement.name)) names.emplace_back(statement.name);
+  }
+  std::string advice = suggestion(call.word, names);
+  // Other tools' crossover and crossunder are too far off in spelling.
+  if (advice.empty() && call.word.starts_with("cross"))
+    advice = " Did you mean 'crosses_above' or 'crosses_below'?";
+  source_.fail(call.name_place(), fmt::format("unknown function '{}'.{}", call.word, advice));
+}
+
+}  // namespace hullspeed::lang

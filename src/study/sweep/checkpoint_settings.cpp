@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "study/sweep/checkpoint.h"
+
+namespace hullspeed::study {
+namespace {
+
+template <typename Number>
+std::string fingerprint_of(std::span<const Number> numbers) {
+  const auto sum = crc32_z(0, reinterpret_cast<const Bytef*>(numbers.data()), numbers.size_bytes());
+  return fmt::format("{} values with checksum {:08x}", numbers.size(), sum);
+}
+
+std::string first_changed_line(const std::string& before, const std::string& now) {
+  std::istringstream old_lines(before);
+  std::istringstream new_lines(now);
+  for (int number = 1; old_lines || new_lines; ++number) {
+    std::string old_line;
+    std::string new_line;
+    std::getline(old_lines, old_line);
+    std::getline(new_lines, new_line);
+    if (old_line != new_line) {
+      return fmt::format("line {} of the strategy was '{}' and is now '{}'", number, old_line, new_line);
+    }
+  }
+  return "the strategy's text has changed";
+}
+
+/// A checkout on another system, or another editor, may change line ends and nothing else.
+std::string with_plain_line_ends(std::string text) {
+  std::erase(text, '\r');
+  text.erase(text.find_last_not_of('\n') + 1);
+  return text;
+}
+
+}  // namespace
+
+std::vector<Setting> settings_of(const Job& job, GridSpan points, const std::string& engine,
+                                 const std::string& precision) {
+  std::vector<Setting> settings{{"strategy", with_plain_line_ends(job.strategy.text())}};
+  for (const Parameter& parameter : job.strategy.parameters()) {
+    const std::span<const double> values = parameter.values;
+    settings.push_back({"parameter " + parameter.name, values.size() <= 8
+                                                           ? fmt::format("[{}]", fmt::join(values, ", "))
+                                                           : fingerprint_of(values)});
+  }
+  settings.push_back({"time zone", job.bars.timezone});
+  for (const Column& column : job.bars.columns) {
+    if (column.problem.empty())
+      settings.push_back({"data column " + column.name, fingerprint_of(column.values)});
+  }
+  settings.push_back({"data times", fingerprint_of(job.bars.times)});
+  settings.push_back({"range of bars", fmt::format("{} to {}", job.ranges[0].begin, job.ranges[0].end)});
+
+  std::vector<std::string_view> metrics(job.metrics.size());
+  std::ranges::transform(job.metrics, metrics.begin(), [](Metric metric) { return name_of(metric); });
+  settings.push_back({"list of metrics", fmt::format("{}", fmt::join(metrics, ","))});
+  settings.push_back(
+      {"periods a year", job.periods_per_year == 0 ? "derived" : fmt::format("{}", job.periods_per_year)});
+  settings.push_back({"span of grid points", fmt::format("{} to {}", points.begin, points.end)});
+  // Engines agree on metrics only to 1e-6, while the number of threads changes nothing.
+  settings.push_back({"engine", engine.substr(0, engine.find(' '))});
+  settings.push_back({"precision", precision});
+  return settings;
+}
+
+std::string first_change(const std::vector<Setting>& before, const std::vector<Setting>& now) {
+  for (const Setting& setting : now) {
+    const auto old = std::ranges::find(before, setting.name, &Setting::name);
+    if (old == before.end()) return fmt::format("the {} is new", setting.name);
+    if (old->value == setting.value) continue;
+    if (setting.name == "strategy") return first_changed_line(old->value, setting.value);
+    return fmt::format("the {} changed from {} to {}", setting.name, old->value, setting.value);
+  }
+  for (const Setting& setting : before) {
+    if (std::ranges::count(now, setting) == 0) return fmt::format("the {} is gone", setting.name);
+  }
+  return {};
+}
+
+}  // namespace hullspeed::study

@@ -1,0 +1,159 @@
+#include "hullspeed/sweep.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "hullspeed/choice.h"
+#include "study/jobs.h"
+#include "study/sweep/checkpoint.h"
+
+namespace hullspeed {
+namespace {
+
+using SweepClock = std::chrono::steady_clock;
+
+double seconds_from(SweepClock::time_point start) {
+  return std::chrono::duration<double>(SweepClock::now() - start).count();
+}
+
+/// Walks a span of the grid in batches, each from the checkpoint or else from the engine.
+/// A combination gives the same row in any batch, so where they are cut does not show in the result.
+class Batches {
+ public:
+  /// The job refers to `combinations`, which is refilled for each batch.
+  Batches(Engine& engine, const Job& job, Combinations& combinations, GridSpan points,
+          const SweepOptions& options)
+      : engine_(engine),
+        job_(job),
+        combinations_(combinations),
+        rest_(points),
+        most_(std::max<std::uint64_t>(options.batch, 1)),
+        size_(most_) {
+    if (options.checkpoint.empty()) return;
+    checkpoint_.emplace(options.checkpoint,
+                        study::settings_of(job, points, engine.describe(), options.engine.precision));
+    size_ = std::min(most_, first_saved_size);
+  }
+
+  std::uint64_t next_point() const { return rest_.begin; }
+  std::uint64_t resumed() const { return resumed_; }
+
+  ResultTable next() {
+    auto saved = checkpoint_ ? checkpoint_->load(rest_.begin) : std::nullopt;
+    const GridSpan batch{rest_.begin,
+                         saved ? saved->end : rest_.begin + std::min(size_, rest_.end - rest_.begin)};
+    if (batch.end > rest_.end) throw checkpoint_->damaged();
+    combinations_ = job_.strategy.combinations(batch.begin, batch.end);
+    rest_.begin = batch.end;
+    return table_of(job_, saved ? restore(std::move(saved->scores)) : compute(batch));
+  }
+
+ private:
+  // A kill loses the batch in hand, so with a checkpoint batches start small and are held to a few seconds.
+  static constexpr std::uint64_t first_saved_size = 256;
+  static constexpr double seconds_between_saves = 4;
+
+  Outcome restore(std::vector<double> scores) {
+    Outcome outcome(job_);
+    if (scores.size() != outcome.values.size()) throw checkpoint_->damaged();
+    outcome.values = std::move(scores);
+    resumed_ += combinations_.count;
+    return outcome;
+  }
+
+  Outcome compute(GridSpan batch) {
+    const auto start = SweepClock::now();
+    Outcome outcome = combinations_.count == 0 ? Outcome(job_) : engine_.run(job_);
+    if (checkpoint_ && batch.begin < batch.end) {
+      const double growth = std::min(4.0, seconds_between_saves / seconds_from(start));
+      size_ = std::clamp(static_cast<std::uint64_t>(static_cast<double>(size_) * growth),
+                         std::min<std::uint64_t>(most_, 16), most_);
+      checkpoint_->save(batch, outcome.values);
+    }
+    return outcome;
+  }
+
+  Engine& engine_;
+  const Job& job_;
+  Combinations& combinations_;
+  GridSpan rest_;
+  std::uint64_t most_;
+  std::uint64_t size_;
+  std::uint64_t resumed_ = 0;
+  std::optional<study::Checkpoint> checkpoint_;
+};
+
+}  // namespace
+
+GridSpan shard_of(const Strategy& strategy, std::uint64_t index, std::uint64_t count) {
+  if (index >= count)
+    throw Error(fmt::format("there is no shard {} among {}, counting from 0", index, count));
+  const std::uint64_t size = strategy.grid_size();
+  const auto start_of = [&](std::uint64_t part) {
+    return part * (size / count) + std::min(part, size % count);
+  };
+  return {start_of(index), start_of(index + 1)};
+}
+
+SweepResult sweep(const Strategy& strategy, const Bars& bars, const SweepOptions& options,
+                  const RowSink& sink) {
+  const std::uint64_t size = strategy.grid_size();
+  const GridSpan points = options.points.value_or(GridSpan{0, size});
+  if (points.begin > points.end || points.end > size) {
+    throw Error(fmt::format("points {} to {} do not lie in a grid of {}", points.begin, points.end, size));
+  }
+  std::vector<Metric> metrics = options.metrics;
+  if (options.sort) metrics.push_back(*options.sort);
+  if (options.min_trades > 0) metrics.push_back(Metric::trades);
+  Combinations combinations;
+  const Job job = study::job_for(strategy, bars, combinations, metrics, options);
+  const std::unique_ptr<Engine> engine = make_engine(options.engine);
+
+  const auto start = SweepClock::now();
+  SweepResult result{.metrics = job.metrics,
+                     .ranked_by = options.sort.value_or(default_ranking(job.metrics)),
+                     .range = job.ranges[0],
+                     .engine = engine->describe()};
+  const bool ranked = options.sort || options.top > 0;
+  Ranking ranking(result.ranked_by, options.top);
+  Batches batches(*engine, job, combinations, points, options);
+  const study::Progress progress(job, points.end - points.begin);
+  do {
+    ResultTable rows = batches.next();
+    progress.reach(batches.next_point() - points.begin);
+    result.combinations += rows.rows();
+    if (result.combinations == 0 && batches.next_point() == size && !options.points) {
+      throw study::nothing_allowed(strategy);
+    }
+    if (sink) sink(rows);
+    if (ranked) {
+      ranking.add(with_enough_trades(rows, options.min_trades));
+    } else if (result.rows.fields.empty()) {
+      result.rows = std::move(rows);
+    } else {
+      result.rows.append(rows);
+    }
+  } while (batches.next_point() < points.end);
+
+  if (ranked) result.rows = ranking.best();
+  result.engine = engine->describe();  // `auto` may have moved to a GPU on the way.
+  result.resumed = batches.resumed();
+  result.seconds = seconds_from(start);
+  return result;
+}
+
+ResultTable evaluate(const Strategy& strategy, const Bars& bars, const Combinations& combinations,
+                     const SweepOptions& options) {
+  for (std::size_t index = 0; index < combinations.count; ++index) {
+    study::check_combination(strategy, combinations[index]);
+  }
+  const Job job = study::job_for(strategy, bars, combinations, options.metrics, options);
+  const study::Progress progress(job, combinations.count);
+  const Outcome outcome = combinations.count == 0 ? Outcome(job) : make_engine(options.engine)->run(job);
+  progress.reach(combinations.count);
+  return table_of(job, outcome);
+}
+
+}  // namespace hullspeed

@@ -1,0 +1,184 @@
+#include "hullspeed/verify.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/reference/reference.h"
+#include "hullspeed/data.h"
+#include "study/jobs.h"
+#include "study/verify/verify_sample.h"
+
+namespace hullspeed {
+namespace {
+
+bool agree_within(double expected, double actual, double tolerance) {
+  if (std::isfinite(expected)) return std::abs(expected - actual) <= tolerance;
+  return expected == actual || (std::isnan(expected) && std::isnan(actual));
+}
+
+bool same_score(Metric metric, double expected, double actual) {
+  return agree_within(expected, actual,
+                      metric == Metric::pnl_pct ? 1e-6 : 1e-6 * std::max(1.0, std::abs(expected)));
+}
+
+bool same_price(double expected, double actual) { return agree_within(expected, actual, 1e-12 * expected); }
+
+bool same_entry(const Trade& a, const Trade& b) {
+  return a.entry_bar == b.entry_bar && a.side == b.side && same_price(a.entry_price, b.entry_price);
+}
+
+bool same_trade(const Trade& a, const Trade& b) {
+  return same_entry(a, b) && a.exit_bar == b.exit_bar && same_price(a.exit_price, b.exit_price) &&
+         same_score(Metric::pnl_pct, a.pnl_pct, b.pnl_pct) && a.reason == b.reason &&
+         a.ambiguous == b.ambiguous;
+}
+
+std::string in_words(const Trade* trade) {
+  if (!trade) return "no more trades";
+  return fmt::format("{} from bar {} at {} to bar {} at {} ({}{}), {}%", trade->side > 0 ? "long" : "short",
+                     trade->entry_bar, trade->entry_price, trade->exit_bar, trade->exit_price,
+                     name_of(trade->reason), trade->ambiguous ? ", ambiguous" : "", trade->pnl_pct);
+}
+
+std::optional<Difference> trades_differ(const Bars& bars, const std::vector<Trade>& expected,
+                                        const std::vector<Trade>& actual) {
+  const auto [expected_at, actual_at] = std::ranges::mismatch(expected, actual, same_trade);
+  const Trade* right = expected_at == expected.end() ? nullptr : &*expected_at;
+  const Trade* wrong = actual_at == actual.end() ? nullptr : &*actual_at;
+  if (!right && !wrong) return std::nullopt;
+  const Trade& a = right ? *right : *wrong;
+  const Trade& b = wrong ? *wrong : *right;
+  const std::size_t bar = right && wrong && same_entry(a, b) ? std::min(a.exit_bar, b.exit_bar)
+                                                             : std::min(a.entry_bar, b.entry_bar);
+  const std::string when = bar < bars.times.size() ? fmt::format(" ({})", format_time(bars.times[bar])) : "";
+  return Difference{.bar = bar,
+                    .message = fmt::format("the trades differ at bar {}{}\n  reference: {}\n  engine:    {}",
+                                           bar, when, in_words(right), in_words(wrong))};
+}
+
+std::optional<Difference> scores_differ(std::span<const Metric> metrics, std::span<const double> expected,
+                                        std::span<const double> actual) {
+  for (std::size_t index = 0; index < metrics.size(); ++index) {
+    if (same_score(metrics[index], expected[index], actual[index])) continue;
+    return Difference{.message = fmt::format("{} differs\n  reference: {}\n  engine:    {}",
+                                             name_of(metrics[index]), expected[index], actual[index])};
+  }
+  return std::nullopt;
+}
+
+/// Checks batches of combinations until one differs.
+class Verifier {
+ public:
+  Verifier(Engine& engine, const Strategy& strategy, const Bars& bars, const VerifyOptions& options)
+      : engine_(engine),
+        reference_(reference::make_engine(options.engine.threads)),
+        job_(study::job_for(strategy, bars, part_, with_trade_count(options.metrics), options)) {
+    result.engine = engine.describe();
+  }
+
+  const Job& job() const { return job_; }
+
+  /// The engine first runs the batch as a sweep would, since it may take other paths when it keeps no trades.
+  /// The counts from that run cut the batch into parts whose trades fit in memory.
+  void check(const Combinations& batch) {
+    if (batch.count == 0) return;
+    part_ = batch;
+    const Outcome swept = run(engine_, false);
+    result.compared_bars += swept.compared_bars;
+    result.doubtful_bars += swept.doubtful_bars;
+    for (std::size_t first = 0; first < batch.count && result.passed(); first += part_.count) {
+      part_ = {};
+      double trades = 0;
+      while (first + part_.count < batch.count && part_.count < most_combinations && trades < most_trades) {
+        trades += swept.scores(first + part_.count)[0];
+        part_.push_back(batch[first + part_.count]);
+      }
+      check_part(swept, first);
+    }
+  }
+
+  Verification result;
+
+ private:
+  static constexpr std::size_t most_combinations = 256;
+  static constexpr double most_trades = 500'000;
+
+  static std::vector<Metric> with_trade_count(std::vector<Metric> metrics) {
+    metrics.insert(metrics.begin(), Metric::trades);
+    return metrics;
+  }
+
+  /// Progress follows the reference, which takes nearly all the time, so an engine's count is taken back.
+  Outcome run(Engine& engine, bool keep_trades) {
+    job_.keep_trades = keep_trades;
+    const std::uint64_t before = job_.monitor ? job_.monitor->done.load() : 0;
+    Outcome outcome = engine.run(job_);
+    if (job_.monitor && &engine == &engine_) job_.monitor->done = before;
+    return outcome;
+  }
+
+  void check_part(const Outcome& swept, std::size_t first) {
+    const Outcome actual = run(engine_, true);
+    const Outcome expected = run(*reference_, true);
+    for (std::size_t index = 0; index < part_.count && result.passed(); ++index) {
+      auto& difference = result.difference;
+      difference = trades_differ(job_.bars, expected.trades[index], actual.trades[index]);
+      if (!difference) difference = scores_differ(job_.metrics, expected.scores(index), actual.scores(index));
+      if (!difference)
+        difference = scores_differ(job_.metrics, expected.scores(index), swept.scores(first + index));
+      ++result.combinations;
+      result.trades += expected.trades[index].size();
+      if (!difference) continue;
+      difference->combination.assign(part_[index].begin(), part_[index].end());
+      if (part_.width > 0)
+        difference->message = job_.strategy.describe(part_[index]) + ": " + difference->message;
+    }
+  }
+
+  Engine& engine_;
+  std::unique_ptr<Engine> reference_;
+  Combinations part_;
+  Job job_;
+};
+
+}  // namespace
+
+Verification verify(Engine& engine, const Strategy& strategy, const Bars& bars,
+                    const VerifyOptions& options) {
+  Verifier verifier(engine, strategy, bars, options);
+  Verification& result = verifier.result;
+  if (options.all) {
+    constexpr std::uint64_t batch = 16384;
+    const std::uint64_t size = strategy.grid_size();
+    const study::Progress progress(verifier.job(), size);
+    for (std::uint64_t point = 0; point < size && result.passed();) {
+      const std::uint64_t end = point + std::min(batch, size - point);
+      verifier.check(strategy.combinations(point, end));
+      progress.reach(point = end);
+    }
+  } else {
+    constexpr std::uint64_t largest_sample = 1'000'000;
+    if (options.sample == 0 || options.sample > largest_sample)
+      throw Error("a sample holds from 1 to 1,000,000 combinations");
+    const study::Sample sample = study::sample_of(strategy, options.sample, options.seed);
+    result.sampled = !sample.whole;
+    const study::Progress progress(verifier.job(), sample.combinations.count);
+    verifier.check(sample.combinations);
+    progress.reach(sample.combinations.count);
+  }
+  if (result.combinations > 0) return result;
+  if (result.sampled)
+    throw Error("the sample met no combination that 'require' allows. Narrow the grid, or verify all of it.");
+  throw study::nothing_allowed(strategy);
+}
+
+Verification verify(const Strategy& strategy, const Bars& bars, const VerifyOptions& options) {
+  if (options.engine.engine == "reference") {
+    throw Error("verify checks an engine against the reference, so choose another: auto, cpu or gpu");
+  }
+  return verify(*make_engine(options.engine), strategy, bars, options);
+}
+
+}  // namespace hullspeed

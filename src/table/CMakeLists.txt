@@ -1,0 +1,1 @@
+hullspeed_part(table hullspeed_data csv::csv nlohmann_json::nlohmann_json)

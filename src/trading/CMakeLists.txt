@@ -1,0 +1,1 @@
+hullspeed_part(trading hullspeed_plan)

@@ -1,1 +1,0 @@
-hullspeed_test(decide hullspeed_report)

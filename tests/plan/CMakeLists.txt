@@ -1,0 +1,1 @@
+hullspeed_test(plan test_support)

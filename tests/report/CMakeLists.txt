@@ -1,0 +1,1 @@
+hullspeed_test(report hullspeed_report)

@@ -1,0 +1,1 @@
+hullspeed_test(table hullspeed_study)
