@@ -125,7 +125,7 @@ struct Page {
     auto options = run.options<ReportOptions>(metrics);
     options.data = data;
     options.command = command;
-    report::WholeFile output(file);
+    table::WholeFile output(file);
     output.write(run([&] { return render(options); }));
     output.commit();
   }

@@ -28,7 +28,7 @@ void to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text
 
 }  // namespace
 
-void print(std::string_view text) { report::WholeFile("-").write(text); }
+void print(std::string_view text) { table::WholeFile("-").write(text); }
 
 void note(std::string_view line) { to_standard_error(std::string(line) + '\n'); }
 

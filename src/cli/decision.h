@@ -43,7 +43,7 @@ class ReportFile {
 
  private:
   std::string name_;
-  std::optional<report::WholeFile> file_;
+  std::optional<table::WholeFile> file_;
 };
 
 /// Watches the rows of a sweep or a search. Then it chooses, judges and reports, as far as it was asked to.

@@ -5,11 +5,12 @@
 #include <cmath>
 
 #include "base/value.h"
+#include "data/read/records.h"
 #include "hullspeed/data.h"
 #include "hullspeed/error.h"
 #include "table/formats.h"
 
-namespace hullspeed::report {
+namespace hullspeed::table {
 namespace {
 
 /// A spreadsheet runs a cell that starts like a formula, quoted or not. A leading apostrophe keeps it text.
@@ -25,30 +26,6 @@ void append_csv_text(std::string& out, std::string_view text) {
   csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
   out += quoted;
 }
-
-struct CsvCells {
-  ResultTable table;
-  std::size_t rows = 0;  ///< Counting the header.
-  std::size_t column = 0;
-  std::size_t ragged_row = 0;
-
-  static void on_cell(void* bytes, std::size_t size, void* self) {
-    auto& cells = *static_cast<CsvCells*>(self);
-    std::string text = size > 0 ? std::string(static_cast<const char*>(bytes), size) : "";
-    if (cells.rows == 0) {
-      cells.table.add_texts(std::move(text), {});
-    } else if (cells.column < cells.table.fields.size()) {
-      cells.table.fields[cells.column].texts.push_back(std::move(text));
-    }
-    ++cells.column;
-  }
-  static void on_row(int /*terminator*/, void* self) {
-    auto& cells = *static_cast<CsvCells*>(self);
-    ++cells.rows;
-    if (cells.column != cells.table.fields.size() && cells.ragged_row == 0) cells.ragged_row = cells.rows;
-    cells.column = 0;
-  }
-};
 
 void make_numeric_if_possible(Field& field) {
   std::vector<double> numbers(field.texts.size(), not_a_number);
@@ -96,18 +73,22 @@ void append_csv_row(std::string& out, const ResultTable& table, std::size_t row)
 
 ResultTable parse_csv(std::string_view bytes) {
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  CsvCells cells;
-  csv_parser parser;
-  csv_init(&parser, 0);
-  csv_parse(&parser, bytes.data(), bytes.size(), CsvCells::on_cell, CsvCells::on_row, &cells);
-  csv_fini(&parser, CsvCells::on_cell, CsvCells::on_row, &cells);
-  csv_free(&parser);
-  if (cells.ragged_row > 0) {
-    throw Error(fmt::format("row {} does not have the header's {} comma-separated cells", cells.ragged_row,
-                            cells.table.fields.size()));
+  ResultTable table;
+  std::size_t rows = 0;  // Counting the header.
+  for (data::Records records(bytes, ',', "", data::Records::Checks::lenient); records.next();) {
+    if (records.blank()) continue;
+    if (++rows == 1) {
+      for (std::size_t i = 0; i < records.size(); ++i) table.add_texts(std::string(records.trimmed(i)), {});
+      continue;
+    }
+    if (records.size() != table.fields.size()) {
+      throw Error(fmt::format("row {} does not have the header's {} comma-separated cells", rows,
+                              table.fields.size()));
+    }
+    for (std::size_t i = 0; i < records.size(); ++i) table.fields[i].texts.emplace_back(records.trimmed(i));
   }
-  for (Field& field : cells.table.fields) make_numeric_if_possible(field);
-  return std::move(cells.table);
+  for (Field& field : table.fields) make_numeric_if_possible(field);
+  return table;
 }
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::table

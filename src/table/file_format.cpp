@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace hullspeed::report {
+namespace hullspeed::table {
 
 std::string format_by_extension(const std::filesystem::path& file) {
   std::string extension = file.extension().string();
@@ -29,4 +29,4 @@ Error unusable_format(const std::filesystem::path& file, const std::string& form
                   file.string(), format));
 }
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::table

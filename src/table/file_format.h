@@ -7,10 +7,10 @@
 
 #include "hullspeed/error.h"
 
-namespace hullspeed::report {
+namespace hullspeed::table {
 
 std::string format_by_extension(const std::filesystem::path& file);
 bool is_arrow_format(std::string_view format);
 Error unusable_format(const std::filesystem::path& file, const std::string& format);
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::table

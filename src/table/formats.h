@@ -7,7 +7,7 @@
 
 #include "hullspeed/table.h"
 
-namespace hullspeed::report {
+namespace hullspeed::table {
 
 void append_number(std::string& out, double number);
 
@@ -21,4 +21,4 @@ std::string json_string(std::string_view text);
 /// Reads a list of objects that have the same keys. Throws Error.
 ResultTable parse_json(std::string_view bytes);
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::table

@@ -4,7 +4,7 @@
 #include "hullspeed/error.h"
 #include "table/formats.h"
 
-namespace hullspeed::report {
+namespace hullspeed::table {
 
 std::string json_string(std::string_view text) {
   return nlohmann::ordered_json(text).dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
@@ -32,4 +32,4 @@ ResultTable parse_json(std::string_view bytes) try {
   throw Error(problem.what());
 }
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::table

@@ -43,7 +43,7 @@ class StreamingWriter : public TableWriter {
     buffer_.clear();
   }
 
-  report::WholeFile file_;
+  table::WholeFile file_;
   bool started_ = false;
 };
 
@@ -52,9 +52,9 @@ class CsvWriter final : public StreamingWriter {
   using StreamingWriter::StreamingWriter;
 
  private:
-  void start(const ResultTable& rows) override { buffer_ = report::csv_header(rows); }
+  void start(const ResultTable& rows) override { buffer_ = table::csv_header(rows); }
   void add_row(const ResultTable& rows, std::size_t row) override {
-    report::append_csv_row(buffer_, rows, row);
+    table::append_csv_row(buffer_, rows, row);
   }
 };
 
@@ -72,7 +72,7 @@ class JsonWriter final : public StreamingWriter {
   void start(const ResultTable& rows) override {
     buffer_ = "[";
     for (const Field& field : rows.fields)
-      keys_.push_back((keys_.empty() ? "{" : ",") + report::json_string(field.name) + ":");
+      keys_.push_back((keys_.empty() ? "{" : ",") + table::json_string(field.name) + ":");
   }
 
   void add_row(const ResultTable& rows, std::size_t row) override {
@@ -81,11 +81,11 @@ class JsonWriter final : public StreamingWriter {
       const Field& field = rows.fields[index];
       buffer_ += keys_[index];
       if (field.kind == Field::Kind::text) {
-        buffer_ += report::json_string(field.texts[row]);
+        buffer_ += table::json_string(field.texts[row]);
       } else if (field.kind == Field::Kind::time) {
         buffer_ += '"' + format_time(field.times[row]) + '"';
       } else if (std::isfinite(field.numbers[row])) {
-        report::append_number(buffer_, field.numbers[row]);
+        table::append_number(buffer_, field.numbers[row]);
       } else {
         buffer_ += "null";
       }
@@ -108,7 +108,7 @@ class AlignedWriter final : public TableWriter {
   }
 
  private:
-  report::WholeFile file_;
+  table::WholeFile file_;
   ResultTable rows_;
 };
 
@@ -124,7 +124,7 @@ class HandedInWriter final : public TableWriter {
   }
 
  private:
-  report::WholeFile file_;
+  table::WholeFile file_;
   std::unique_ptr<TableWriter> writer_;
 };
 
@@ -132,13 +132,13 @@ class HandedInWriter final : public TableWriter {
 
 std::unique_ptr<TableWriter> open_table(const std::filesystem::path& file, const std::string& format,
                                         const ArrowFormats& arrow) {
-  const std::string chosen = format.empty() ? report::format_by_extension(file) : format;
+  const std::string chosen = format.empty() ? table::format_by_extension(file) : format;
   if (chosen == "csv") return std::make_unique<CsvWriter>(file);
   if (chosen == "json") return std::make_unique<JsonWriter>(file);
   if (chosen == "table") return std::make_unique<AlignedWriter>(file);
-  if (report::is_arrow_format(chosen) && arrow.open)
+  if (table::is_arrow_format(chosen) && arrow.open)
     return std::make_unique<HandedInWriter>(file, chosen, arrow);
-  throw report::unusable_format(file, chosen);
+  throw table::unusable_format(file, chosen);
 }
 
 void write_table(const ResultTable& table, const std::filesystem::path& file, const ArrowFormats& arrow) {

@@ -12,16 +12,16 @@
 namespace hullspeed {
 
 ResultTable read_table(const std::filesystem::path& file, const ArrowFormats& arrow) {
-  const std::string format = report::format_by_extension(file);
-  if (report::is_arrow_format(format) && arrow.read) return arrow.read(file, format);
-  if (format != "csv" && format != "json") throw report::unusable_format(file, format);
+  const std::string format = table::format_by_extension(file);
+  if (table::is_arrow_format(format) && arrow.read) return arrow.read(file, format);
+  if (format != "csv" && format != "json") throw table::unusable_format(file, format);
   const std::ifstream stream(file, std::ios::binary);
   if (!stream)
     throw Error(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
   std::ostringstream bytes;
   bytes << stream.rdbuf();
   try {
-    return format == "csv" ? report::parse_csv(bytes.view()) : report::parse_json(bytes.view());
+    return format == "csv" ? table::parse_csv(bytes.view()) : table::parse_json(bytes.view());
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", file.string(), error.what()));
   }

@@ -11,7 +11,7 @@
 
 #include "hullspeed/error.h"
 
-namespace hullspeed::report {
+namespace hullspeed::table {
 
 WholeFile::WholeFile(const std::filesystem::path& file) : file_(file) {
   struct stat old{};
@@ -73,4 +73,4 @@ void WholeFile::fail(const std::string& why) const {
   throw Error(fmt::format("cannot write {}: {}", file_ == "-" ? "to standard output" : file_.string(), why));
 }
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::table

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace hullspeed::report {
+namespace hullspeed::table {
 
 /// A file that appears whole or not at all. It is written as `.NAME.partial` beside its place and renamed by
 /// commit(). `-` (standard output), pipes and devices are written directly. Every failure is an Error.
@@ -31,4 +31,4 @@ class WholeFile {
   int descriptor_ = -1;
 };
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::table

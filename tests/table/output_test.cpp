@@ -45,6 +45,21 @@ TEST(Output, EveryDoubleReadsBackAsItself) {
   }
 }
 
+TEST(Output, ReadsCsvThatOtherProgramsWrote) {
+  const Scratch folder;
+  const auto read = [&](const std::string& text) {
+    std::ofstream(folder.path / "x.csv") << text;
+    return read_table(folder.path / "x.csv");
+  };
+  const ResultTable table = read("\xEF\xBB\xBF name ,\tx\r\n\r\n \t\n\" a,\n\"\"b\" , 1\rc , \n");
+  EXPECT_THAT(table.find("name")->texts, testing::ElementsAre(" a,\n\"b", "c"));
+  EXPECT_THAT(table.find("x")->numbers, testing::ElementsAre(1, testing::IsNan()));
+  EXPECT_THAT([&] { read("a,b\n\n1,2\n3\n"); }, refuses("row 3 does not have the header's 2"));
+  // The limits on price files do not apply.
+  EXPECT_EQ(read(std::string(2500, ',')).fields.size(), 2501);
+  EXPECT_EQ(read("a\n\"1")["a"][0], 1);
+}
+
 TEST(Output, TextIsNeverAFormula) {
   ResultTable table;
   table.add_texts("=name", {"=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "a=1", "a;=1", ""});

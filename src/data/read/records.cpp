@@ -8,8 +8,8 @@
 
 namespace hullspeed::data {
 
-Records::Records(std::string_view text, char delimiter, std::string source)
-    : rest_(text), delimiter_(delimiter), source_(std::move(source)) {
+Records::Records(std::string_view text, char delimiter, std::string source, Checks checks)
+    : rest_(text), delimiter_(delimiter), source_(std::move(source)), strict_(checks == Checks::strict) {
   csv_init(&parser_, 0);
   csv_set_delim(&parser_, delimiter);
   csv_set_blk_size(&parser_, 4096);
@@ -52,16 +52,23 @@ void Records::parse_quoted(std::string_view line) {
   // The parser is fed a line at a time, since it does not count lines itself.
   for (std::size_t fed = 0;; line = take_line()) {
     fed += line.size();
-    if (fed > longest_record) refuse("a quote is not closed within 1 MiB");
+    if (strict_ && fed > longest_record) refuse("a quote is not closed within 1 MiB");
     if (csv_parse(&parser_, line.data(), line.size(), on_cell, on_record, this) != line.size())
       throw std::bad_alloc();
     if (complete_ || rest_.empty()) break;
   }
   if (!complete_) {
-    csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
+    if (strict_) csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser_, on_cell, on_record, this) != 0) refuse("a quote is never closed");
   }
   cells_.assign(unquoted_.begin(), unquoted_.end());
+}
+
+std::string_view Records::trimmed(std::size_t i) const {
+  std::string_view cell = (*this)[i];
+  if (quoted_) return cell;  // libcsv has trimmed it.
+  cell.remove_prefix(std::min(cell.find_first_not_of(" \t"), cell.size()));
+  return cell.substr(0, cell.find_last_not_of(" \t") + 1);
 }
 
 bool Records::next() {
@@ -70,10 +77,12 @@ bool Records::next() {
     const std::string_view line = take_line();
     if (std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\r' || c == '\n'; })) continue;
     line_ = lines_read_;
-    if (line.size() > longest_record) refuse("the row is past the limit of 1 MiB");
-    line.find('"') == line.npos ? split_plain(line) : parse_quoted(line);
+    if (strict_ && line.size() > longest_record) refuse("the row is past the limit of 1 MiB");
+    quoted_ = line.find('"') != line.npos;
+    quoted_ ? parse_quoted(line) : split_plain(line);
     if (delimiter_ == ' ') std::erase(cells_, "");  // A run of blanks is one delimiter.
-    if (size() > most_columns) refuse(fmt::format("the row is past the limit of {} columns", most_columns));
+    if (strict_ && size() > most_columns)
+      refuse(fmt::format("the row is past the limit of {} columns", most_columns));
     return true;
   }
   return false;
