@@ -9,21 +9,11 @@ import pyarrow.feather
 import pyarrow.parquet
 
 from . import _core, _frames
+from ._columns import Column, arrow_table
 from ._prices import prices_of
-from ._table import Column
 
 # What pyarrow raises for a file that is missing or broken.
 FAULTS = (pa.ArrowException, OSError)
-
-
-def from_columns(columns: Mapping[str, Column]) -> pa.Table:
-    types = {"M": pa.timestamp("ns", "UTC"), "O": pa.string()}
-    return pa.table(
-        {
-            name: pa.array(cells, types.get(cells.dtype.kind), from_pandas=True)
-            for name, cells in columns.items()
-        }
-    )
 
 
 def _read(file: Path) -> pa.Table:
@@ -48,7 +38,7 @@ class Writer:
         self._writer: Any = None
 
     def append(self, columns: Mapping[str, Column]) -> None:
-        part = from_columns(columns)
+        part = arrow_table(columns)
         if self._writer is None:
             self._writer = self._start(self._file, part.schema)
         self._writer.write_table(part)

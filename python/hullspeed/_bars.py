@@ -11,8 +11,9 @@ from typing import Any, Literal, TypedDict, Unpack
 import numpy as np
 
 from . import _core
+from ._columns import Column
 from ._prices import prices_of
-from ._table import Column, Table
+from ._table import Table
 
 Data = Any
 """Paths, Bars, a pandas, Polars or Arrow table, a dict of arrays, or an array of closes."""

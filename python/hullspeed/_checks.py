@@ -8,8 +8,8 @@ from typing import Any, Unpack
 
 from . import _core, _frames
 from ._bars import Data, whole
+from ._columns import Column
 from ._study import Options, Params, Strategy, Study
-from ._table import Column
 
 
 @dataclass(frozen=True)

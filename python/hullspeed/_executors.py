@@ -19,7 +19,7 @@ from typing import Any
 
 from . import _core
 from ._bars import Bars
-from ._table import Column
+from ._columns import Column
 
 BATCHES_PER_WORKER = 4  # Enough to even out their loads; more would compute shared series more often.
 

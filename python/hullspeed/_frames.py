@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._table import Column, Table
+from ._columns import Column
+from ._table import Table
 
 
 @dataclass(eq=False)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._columns import Column
 from ._frames import Series, series_of
-from ._table import Column
 
 CLOCK = r"\d\d?:\d\d"
 DATE = r"\d+[-/.]\w+[-/.]\d|[A-Za-z]+\.? \d\d?,? \d{4}|\d\d? [A-Za-z]+ \d{4}"

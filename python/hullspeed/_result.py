@@ -11,8 +11,9 @@ import numpy as np
 from . import _core
 from ._backtest import Backtest, backtest_of
 from ._bars import warn, whole
+from ._columns import Column
 from ._study import Pick, Study, choice_rule
-from ._table import ROWS_SHOWN, Column, FilePath, Table
+from ._table import ROWS_SHOWN, FilePath, Table
 
 
 class Row(dict[str, Any]):

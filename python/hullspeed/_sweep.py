@@ -10,9 +10,10 @@ import numpy as np
 
 from . import _core, _frames
 from ._bars import Data, whole
+from ._columns import Column
 from ._result import Result
 from ._study import Options, Params, Strategy, Study, choice_rule, numbers_for
-from ._table import Column, FilePath
+from ._table import FilePath
 
 if TYPE_CHECKING:
     from ._study import AnyExecutor

@@ -8,16 +8,15 @@ from collections.abc import Iterator, KeysView, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
+from ._columns import Column, arrow_table
 
 if TYPE_CHECKING:
     import pandas
     import polars
     import pyarrow
 
-Column = NDArray[Any]
 FilePath = str | os.PathLike[str]
 
 ROWS_SHOWN = 10
@@ -94,9 +93,7 @@ class Table:
 
     def to_arrow(self) -> pyarrow.Table:
         """An Arrow table, with null where a value is undefined."""
-        from . import _arrow
-
-        return _arrow.from_columns(self._columns)
+        return arrow_table(self._columns)
 
     def to_polars(self) -> polars.DataFrame:
         """A Polars DataFrame, with null where a value is undefined, so that it sorts and averages rightly."""
