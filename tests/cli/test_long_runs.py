@@ -105,7 +105,7 @@ def test_a_changed_setting_is_refused(cli, change, reason):
         ("PRAGMA user_version = 2", "version 2"),
         ("PRAGMA application_id = 0", "not a hullspeed checkpoint"),
         ("UPDATE batches SET scores = zeroblob(length(scores))", "damaged"),
-        ("UPDATE batches SET end_point = 7", "damaged"),
+        ("UPDATE batches SET end_point = end_point + 2", "damaged"),
     ],
 )
 def test_a_foreign_or_damaged_checkpoint_is_refused(cli, script, reason):

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
+#include "engine/workers.h"
 #include "hullspeed/choice.h"
 #include "study/jobs.h"
+#include "study/sweep/batch_sizer.h"
 #include "study/sweep/checkpoint.h"
 
 namespace hullspeed {
@@ -20,57 +23,66 @@ double seconds_from(SweepClock::time_point start) {
 
 /// Walks a span of the grid in batches, each from the checkpoint or else from the engine.
 /// A combination gives the same row in any batch, so where they are cut does not show in the result.
-class Batches {
+class BatchRunner {
  public:
   /// The job refers to `combinations`, which is refilled for each batch.
-  Batches(Engine& engine, const Job& job, Combinations& combinations, GridSpan points,
-          const SweepOptions& options)
+  BatchRunner(Engine& engine, const Job& job, Combinations& combinations, GridSpan points,
+              const SweepOptions& options)
       : engine_(engine),
         job_(job),
         combinations_(combinations),
         rest_(points),
         most_(std::max<std::uint64_t>(options.batch, 1)),
-        size_(most_) {
+        sizer_(options.checkpoint.empty() ? most_ : Workers(options.engine.threads).count(), most_) {
     if (options.checkpoint.empty()) return;
     checkpoint_.emplace(options.checkpoint,
                         study::settings_of(job, points, engine.describe(), options.engine.precision));
-    size_ = std::min(most_, first_saved_size);
   }
 
   std::uint64_t next_point() const { return rest_.begin; }
   std::uint64_t resumed() const { return resumed_; }
 
+  /// The rows of the next batch.
   ResultTable next() {
     auto saved = checkpoint_ ? checkpoint_->load(rest_.begin) : std::nullopt;
-    const GridSpan batch{rest_.begin,
-                         saved ? saved->end : rest_.begin + std::min(size_, rest_.end - rest_.begin)};
-    if (batch.end > rest_.end) throw checkpoint_->damaged();
-    combinations_ = job_.strategy.combinations(batch.begin, batch.end);
-    rest_.begin = batch.end;
-    return table_of(job_, saved ? restore(std::move(saved->scores)) : compute(batch));
+    return table_of(job_, saved ? restore(*std::move(saved)) : compute());
   }
 
  private:
-  // A kill loses the batch in hand, so with a checkpoint batches start small and are held to a few seconds.
-  static constexpr std::uint64_t first_saved_size = 256;
-  static constexpr double seconds_between_saves = 4;
-
-  Outcome restore(std::vector<double> scores) {
+  Outcome restore(study::Checkpoint::Batch saved) {
+    if (saved.end > rest_.end) throw checkpoint_->damaged();
+    combinations_ = job_.strategy.combinations(rest_.begin, saved.end);
+    rest_.begin = saved.end;
     Outcome outcome(job_);
-    if (scores.size() != outcome.values.size()) throw checkpoint_->damaged();
-    outcome.values = std::move(scores);
+    if (saved.scores.size() != outcome.values.size()) throw checkpoint_->damaged();
+    outcome.values = std::move(saved.scores);
     resumed_ += combinations_.count;
     return outcome;
   }
 
-  Outcome compute(GridSpan batch) {
+  /// Takes grid points until `require` has allowed enough of them, since only those cost time.
+  GridSpan take_points() {
+    const std::uint64_t begin = rest_.begin;
+    const std::uint64_t limit = begin + std::min(most_, rest_.end - begin);
+    const auto take = [&](std::uint64_t points) {
+      const std::uint64_t end = rest_.begin + std::min(points, limit - rest_.begin);
+      return job_.strategy.combinations(std::exchange(rest_.begin, end), end);
+    };
+    combinations_ = take(sizer_.size());
+    while (combinations_.count < sizer_.size() && rest_.begin < limit) {
+      const Combinations more = take(sizer_.size() - combinations_.count);
+      for (std::size_t i = 0; i < more.count; ++i) combinations_.push_back(more[i]);
+    }
+    return {begin, rest_.begin};
+  }
+
+  Outcome compute() {
+    const GridSpan points = take_points();
     const auto start = SweepClock::now();
     Outcome outcome = combinations_.count == 0 ? Outcome(job_) : engine_.run(job_);
-    if (checkpoint_ && batch.begin < batch.end) {
-      const double growth = std::min(4.0, seconds_between_saves / seconds_from(start));
-      size_ = std::clamp(static_cast<std::uint64_t>(static_cast<double>(size_) * growth),
-                         std::min<std::uint64_t>(most_, 16), most_);
-      checkpoint_->save(batch, outcome.values);
+    if (checkpoint_ && points.begin < points.end) {
+      sizer_.record(combinations_.count, seconds_from(start));
+      checkpoint_->save(points, outcome.values);
     }
     return outcome;
   }
@@ -78,9 +90,9 @@ class Batches {
   Engine& engine_;
   const Job& job_;
   Combinations& combinations_;
-  GridSpan rest_;
-  std::uint64_t most_;
-  std::uint64_t size_;
+  GridSpan rest_;            ///< The points that are still to come.
+  std::uint64_t most_;       ///< The most grid points in a batch.
+  study::BatchSizer sizer_;  ///< Without a checkpoint it stays at `most_`.
   std::uint64_t resumed_ = 0;
   std::optional<study::Checkpoint> checkpoint_;
 };
@@ -118,7 +130,7 @@ SweepResult sweep(const Strategy& strategy, const Bars& bars, const SweepOptions
                      .engine = engine->describe()};
   const bool ranked = options.sort || options.top > 0;
   Ranking ranking(result.ranked_by, options.top);
-  Batches batches(*engine, job, combinations, points, options);
+  BatchRunner batches(*engine, job, combinations, points, options);
   const study::Progress progress(job, points.end - points.begin);
   do {
     ResultTable rows = batches.next();
