@@ -60,6 +60,21 @@ TEST(Each, TopAppliesToEachSymbolAndNotToTheRanking) {
   EXPECT_EQ(result.ranking.rows(), 23);
 }
 
+TEST(Each, AStrategyWithoutParametersHasOneCombination) {
+  for (const Pick pick : {Pick::best, Pick::plateau}) {
+    EachOptions options;
+    options.pick = pick;
+    const EachResult result =
+        sweep_each(Strategy::parse("long = close > sma(close, 5)"), three_symbols(), options);
+    const auto sharpes = result.rows["sharpe"];
+    ASSERT_EQ(sharpes.size(), 3);
+    ASSERT_EQ(result.ranking.rows(), 1);
+    EXPECT_EQ(result.ranking["symbols"][0], 3);
+    EXPECT_TRUE(result.choice->combination.empty());
+    EXPECT_THAT(result.choice->score, near((sharpes[0] + sharpes[1] + sharpes[2]) / 3));
+  }
+}
+
 TEST(Each, AnErrorNamesItsSymbol) {
   EachOptions options;
   options.from = "2024-06-01";

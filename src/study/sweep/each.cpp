@@ -10,7 +10,6 @@
 #include <set>
 
 #include "base/value.h"
-#include "hullspeed/backtest.h"
 
 namespace hullspeed {
 namespace {
@@ -22,66 +21,71 @@ ResultTable with_symbol(const std::string& name, const ResultTable& rows) {
   return labelled;
 }
 
-/// Each combination's scores so far. Every symbol's sweep gives the same combinations in the same order.
-class Standings {
+/// Gathers each combination's scores across the symbols. Every symbol's sweep gives the same combinations in
+/// the same order.
+class ScoresAcrossSymbols {
  public:
-  Standings(const Strategy& strategy, const ChoiceRule& rule) : strategy_(strategy), rule_(rule) {}
+  ScoresAcrossSymbols(const Strategy& strategy, const ChoiceRule& rule) : strategy_(strategy), rule_(rule) {}
 
   void next_symbol() { next_ = 0; }
 
   void add(const ResultTable& rows) {
-    if (next_ == lines_.size()) {
+    if (next_ == totals_.size()) {
       ResultTable parameters;
       parameters.fields.assign(rows.fields.begin(), rows.fields.begin() + std::ssize(strategy_.parameters()));
       parameters_.append(parameters);
-      lines_.resize(next_ + rows.rows());
+      totals_.resize(next_ + rows.rows());
     }
     const auto scores = rows[name_of(rule_.metric)];
     const auto trades = rule_.min_trades > 0 ? rows["trades"] : std::span<const double>();
     for (std::size_t row = 0; row < scores.size(); ++row) {
-      Line& line = lines_[next_++];
+      Totals& totals = totals_[next_++];
       if (std::isnan(scores[row]) || (!trades.empty() && trades[row] < static_cast<double>(rule_.min_trades)))
         continue;
-      if (line.symbols == 0 || ranks_ahead(rule_.metric, line.worst, scores[row])) line.worst = scores[row];
-      if (ranks_ahead(rule_.metric, scores[row], line.best)) line.best = scores[row];
-      line.sum += scores[row];
-      ++line.symbols;
+      if (totals.symbols == 0 || ranks_ahead(rule_.metric, totals.worst, scores[row]))
+        totals.worst = scores[row];
+      if (ranks_ahead(rule_.metric, scores[row], totals.best)) totals.best = scores[row];
+      totals.sum += scores[row];
+      ++totals.symbols;
     }
   }
 
   ResultTable ranking() const {
-    std::vector<std::size_t> order(lines_.size());
+    std::vector<std::size_t> order(totals_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
-      if (lines_[a].symbols != lines_[b].symbols) return lines_[a].symbols > lines_[b].symbols;
-      return ranks_ahead(rule_.metric, lines_[a].mean(), lines_[b].mean());
+      if (totals_[a].symbols != totals_[b].symbols) return totals_[a].symbols > totals_[b].symbols;
+      return ranks_ahead(rule_.metric, totals_[a].mean(), totals_[b].mean());
     });
     const auto column = [&](auto part) {
       std::vector<double> numbers;
       numbers.reserve(order.size());
-      for (const std::size_t i : order) numbers.push_back(std::invoke(part, lines_[i]));
+      for (const std::size_t i : order) numbers.push_back(std::invoke(part, totals_[i]));
       return numbers;
     };
     const std::string metric(name_of(rule_.metric));
     ResultTable table = parameters_.select(order);
-    table.add_wholes("symbols", column(&Line::symbols));
-    table.add_numbers("mean_" + metric, column(&Line::mean));
-    table.add_numbers("worst_" + metric, column(&Line::worst));
-    table.add_numbers("best_" + metric, column(&Line::best));
+    table.add_wholes("symbols", column(&Totals::symbols));
+    table.add_numbers("mean_" + metric, column(&Totals::mean));
+    table.add_numbers("worst_" + metric, column(&Totals::worst));
+    table.add_numbers("best_" + metric, column(&Totals::best));
     return table;
   }
 
-  void show_to(Chooser& chooser) const {
+  /// Only the combinations that score on the most symbols can be chosen.
+  void add_means_to(Chooser& chooser) const {
     double most = 0;
-    for (const Line& line : lines_) most = std::max(most, line.symbols);
-    for (std::size_t i = 0; i < lines_.size(); ++i) {
-      chooser.add(combination_of(strategy_, parameters_, i),
-                  lines_[i].symbols == most ? lines_[i].mean() : not_a_number, not_a_number);
+    for (const Totals& totals : totals_) most = std::max(most, totals.symbols);
+    for (std::size_t i = 0; i < totals_.size(); ++i) {
+      std::vector<double> combination;
+      combination.reserve(parameters_.fields.size());
+      for (const Field& parameter : parameters_.fields) combination.push_back(parameter.numbers[i]);
+      chooser.add(combination, totals_[i].symbols == most ? totals_[i].mean() : not_a_number, not_a_number);
     }
   }
 
  private:
-  struct Line {
+  struct Totals {
     double symbols = 0;
     double sum = 0;
     double worst = not_a_number;
@@ -92,8 +96,8 @@ class Standings {
 
   const Strategy& strategy_;
   ChoiceRule rule_;
-  ResultTable parameters_;
-  std::vector<Line> lines_;
+  ResultTable parameters_;  ///< A field for each parameter, so it may have none to count rows by.
+  std::vector<Totals> totals_;
   std::size_t next_ = 0;
 };
 
@@ -137,14 +141,14 @@ EachResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& symbo
   SweepOptions sweeping = options;
   sweeping.metrics = result.rule.needs(options.metrics);
   Chooser chooser(strategy, result.rule);
-  Standings standings(strategy, result.rule);
+  ScoresAcrossSymbols across(strategy, result.rule);
   for (const Symbol& symbol : symbols) {
     const Bars bars = symbol.load();
     const auto take = [&](const ResultTable& rows) {
-      standings.add(rows);
+      across.add(rows);
       if (sink) sink(with_symbol(symbol.name, rows));
     };
-    standings.next_symbol();
+    across.next_symbol();
     try {
       const SweepResult swept = sweep(strategy, bars, sweeping, take);
       result.rows.append(with_symbol(symbol.name, swept.rows));
@@ -154,8 +158,8 @@ EachResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& symbo
       throw Error(fmt::format("{}: {}", symbol.name, error.what()));
     }
   }
-  result.ranking = standings.ranking();
-  standings.show_to(chooser);
+  result.ranking = across.ranking();
+  across.add_means_to(chooser);
   result.choice = chooser.choice();
   return result;
 }
