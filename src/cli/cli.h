@@ -16,7 +16,7 @@ struct Hooks {
 };
 
 /// `arguments` leaves out the program's name. Returns the exit status: 0 fine, 1 a check failed, 2 bad input
-/// or usage. It takes over Ctrl-C and SIGPIPE, either of which ends the process.
+/// or usage. Meanwhile it handles the signals that end a process; see interrupts.h.
 int run(const std::vector<std::string>& arguments, const Hooks& hooks = {});
 
 }  // namespace hullspeed::cli

@@ -80,12 +80,12 @@ int run(const std::vector<std::string>& arguments, const Hooks& hooks) {
   } catch (const Call::HelpShown&) {
     return 0;
   } catch (const Cancelled&) {
-    note("hullspeed: interrupted");
+    if (!Interrupts::ending_quietly()) note("hullspeed: interrupted");
     return 130;
   } catch (const std::bad_alloc&) {
     note("hullspeed: out of memory");
   } catch (const std::exception& error) {
-    note(fmt::format("hullspeed: {}", error.what()));
+    if (!Interrupts::ending_quietly()) note(fmt::format("hullspeed: {}", error.what()));
   }
   return 2;
 }

@@ -13,6 +13,10 @@
 
 namespace hullspeed::table {
 
+std::filesystem::path partial_path(const std::filesystem::path& file) {
+  return file.parent_path() / ("." + file.filename().string() + ".partial");
+}
+
 WholeFile::WholeFile(const std::filesystem::path& file) : file_(file) {
   struct stat old{};
   const bool exists = stat(file.c_str(), &old) == 0;
@@ -32,7 +36,7 @@ void WholeFile::open_partial() {
   std::error_code problem;
   target_ = std::filesystem::weakly_canonical(file_, problem);
   if (problem) fail(problem.message());
-  partial_ = target_.parent_path() / ("." + target_.filename().string() + ".partial");
+  partial_ = partial_path(target_);
   descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail();
 
@@ -45,10 +49,12 @@ void WholeFile::open_partial() {
     close(descriptor_);
     fail("another run is writing it");
   }
+  entry_.emplace(partial_);
 }
 
 WholeFile::~WholeFile() {
   if (!partial_.empty()) unlink(partial_.c_str());
+  entry_.reset();
   close(descriptor_);
 }
 
@@ -64,6 +70,7 @@ void WholeFile::commit() {
   if (partial_.empty()) return;
   // Some file systems report a full disk only here.
   if (fsync(descriptor_) != 0 || rename(partial_.c_str(), target_.c_str()) != 0) fail();
+  entry_.reset();
   partial_.clear();
 }
 

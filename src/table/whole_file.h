@@ -1,12 +1,19 @@
+// Writing a file so that no reader ever finds half of it.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "table/partial_files.h"
+
 namespace hullspeed::table {
 
-/// A file that appears whole or not at all. It is written as `.NAME.partial` beside its place and renamed by
+/// Where a file lies until it is complete: `.NAME.partial` in the same folder.
+std::filesystem::path partial_path(const std::filesystem::path& file);
+
+/// A file that appears whole or not at all. It is written at its partial_path() and renamed by
 /// commit(). `-` (standard output), pipes and devices are written directly. Every failure is an Error.
 class WholeFile {
  public:
@@ -28,6 +35,7 @@ class WholeFile {
   std::filesystem::path file_;
   std::filesystem::path target_;  ///< `file_` with its links followed.
   std::filesystem::path partial_;
+  std::optional<PartialFileEntry> entry_;
   int descriptor_ = -1;
 };
 

@@ -31,6 +31,13 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1))
 
 
+def as_from_a_terminal():
+    """Undoes what nohup or a background job may have done to the tests, and turns core dumps off."""
+    for number in (signal.SIGHUP, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
 def run_sql(path, script):
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.executescript(script)
@@ -131,10 +138,10 @@ def test_a_checkpoint_of_version_1_still_resumes(cli):
     assert resumed.stdout == cli(*sweep).stdout
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_ctrl_c_stops_a_sweep_and_leaves_no_file(cli, stop):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1])
+def test_a_signal_stops_a_sweep_and_leaves_no_file(cli, stop):
     partial = cli.folder / ".rows.csv.partial"
-    with cli.start(*ENDLESS, *CHECKPOINT, "-o", "rows.csv") as process:
+    with cli.start(*ENDLESS, *CHECKPOINT, "-o", "rows.csv", preexec_fn=as_from_a_terminal) as process:
         try:
             wait_until(lambda: partial.exists() and partial.stat().st_size > 0)
             assert "another sweep is using" in cli.refusal(*ENDLESS, *CHECKPOINT)
@@ -160,6 +167,54 @@ def test_a_closed_pipe_is_a_quiet_exit(cli):
         process.stdout.close()
         assert process.wait(timeout=60) == -signal.SIGPIPE
         assert process.stderr.read() == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        (*SWEEP, "--report", "r.html"),
+        (*SWEEP, "--each", "--ranking", "r.csv"),
+        ("search", *SWEEP[1:], "--budget", 5, "--report", "r.html"),
+        ("backtest", *SWEEP[1:], "-p", "fast=2", "-p", "slow=9", "--trades", "-", "--equity", "r.csv"),
+        ("walkforward", *SWEEP[1:], "--train", 200, "--test", 100, "--trades", "r.csv", "--report", "r.html"),
+    ],
+)
+def test_a_closed_pipe_leaves_no_file(cli, command):
+    before = set(cli.folder.iterdir())
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as pipe:
+        assert cli(*command, stdout=pipe, status=-signal.SIGPIPE).stderr == ""
+    assert set(cli.folder.iterdir()) == before
+
+
+def test_a_closed_pipe_closes_the_checkpoint(cli):
+    with cli.start(*ENDLESS, *CHECKPOINT) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.wait(timeout=60) == -signal.SIGPIPE
+    assert [path.name for path in cli.folder.glob("saved*")] == ["saved.db"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP, signal.SIGQUIT, signal.SIGABRT])
+def test_a_signal_leaves_no_file_while_a_full_pipe_blocks_the_command(cli, stop):
+    with cli.start(*ENDLESS, "--report", "r.html", preexec_fn=as_from_a_terminal) as process:
+        try:
+            process.stdout.readline()  # The first batch is more than a pipe holds.
+            assert (cli.folder / ".r.html.partial").exists()
+            process.send_signal(stop)
+            assert process.wait(timeout=60) == -stop
+        finally:
+            process.kill()
+    assert not list(cli.folder.glob("*r.html*"))
+
+
+def test_a_hang_up_is_still_ignored_under_nohup(cli):
+    with cli.start(*ENDLESS, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGHUP)
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(timeout=60) == -signal.SIGTERM
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="this system has no /dev/full")
