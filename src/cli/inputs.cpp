@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <sstream>
 #include <utility>
 
 #include "cli/console.h"
 #include "cli/slips.h"
+#include "table/overwriting.h"
 
 namespace hullspeed::cli {
 namespace {
@@ -16,14 +16,6 @@ namespace {
 std::string without_margins(const std::string& text) {
   const std::size_t first = text.find_first_not_of(' ');
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') + 1 - first);
-}
-
-bool same_place(const std::filesystem::path& a, const std::filesystem::path& b) {
-  namespace fs = std::filesystem;
-  std::error_code problem;
-  if (a == "-" || b == "-" || fs::is_other(a, problem)) return false;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(a), problem);
-  return !problem && resolved == fs::weakly_canonical(fs::absolute(b), problem);
 }
 
 }  // namespace
@@ -80,18 +72,11 @@ Strategy StudyInput::load_strategy() const {
   return strategy;
 }
 
-void StudyInput::protect_from(const std::vector<std::string>& outputs) const {
-  std::vector<std::string> taken = data.files;
-  taken.push_back(strategy_file);
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    if (std::ranges::any_of(
-            taken, [&](const std::string& file) { return !file.empty() && same_place(output, file); })) {
-      throw Error(fmt::format(
-          "{} is named twice, and writing it would replace what it holds. Choose another name.", output));
-    }
-    taken.push_back(output);
-  }
+void StudyInput::protect_from(std::vector<std::filesystem::path> outputs) const {
+  std::vector<std::filesystem::path> inputs(data.files.begin(), data.files.end());
+  inputs.emplace_back(strategy_file);
+  outputs.emplace_back("-");
+  table::refuse_overwriting(inputs, outputs);
 }
 
 void declare_engine(Call& call, EngineOptions& options) {

@@ -1,6 +1,7 @@
 // The options that several commands share. Each struct declares its own, and is read after Call::parse().
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,8 +27,9 @@ struct StudyInput {
   void declare(Call& call, StudyOptions& options);
   /// With the -p values in place.
   Strategy load_strategy() const;
-  /// Throws Error if writing one of `outputs` would replace an input or another output. Skips empty names.
-  void protect_from(const std::vector<std::string>& outputs) const;
+  /// Throws Error if writing `outputs` or standard output would change an input, or if two outputs are one
+  /// file.
+  void protect_from(std::vector<std::filesystem::path> outputs) const;
 
   std::string strategy_file;
   std::vector<std::string> parameters;

@@ -17,6 +17,7 @@ int verify_command(Call& call) {
   declare_engine(call, options.engine);
   call.parse();
 
+  input.protect_from({});
   const Strategy strategy = input.load_strategy();
   const Bars bars = input.data.load();
   const Verification result = [&] {
