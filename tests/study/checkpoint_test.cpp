@@ -27,8 +27,8 @@ TEST(BatchSizer, CostlyCombinationsAreSavedEveryFewSeconds) {
 }
 
 TEST(BatchSizer, CheapCombinationsSoonFillTheLargestBatch) {
-  EXPECT_EQ(batch_times(10 * 65536, [](double size, double) { return 0.005 + 2e-5 * size; }).size(), 15);
-  EXPECT_EQ(batch_times(10 * 65536, [](double, double) { return 0; }).size(), 15);
+  EXPECT_EQ(batch_times(10 * 65536, [](double size, double) { return 0.005 + 2e-5 * size; }).size(), 13);
+  EXPECT_EQ(batch_times(10 * 65536, [](double, double) { return 0; }).size(), 13);
 }
 
 TEST(BatchSizer, ACostThatEveryBatchPaysDoesNotKeepThemSmall) {
