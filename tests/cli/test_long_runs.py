@@ -15,6 +15,8 @@ import pytest
 
 SWEEP = ("sweep", "cross.strategy", "bars.csv")
 ENDLESS = (*SWEEP, "-p", "fast=1..100000", "-p", "slow=1..100000")
+# `auto` would load any OpenCL driver, and one that is built on LLVM takes some signals for itself.
+SIGNALLED = (*ENDLESS, "--engine", "cpu")
 CHECKPOINT = ("--checkpoint", "saved.db")
 
 
@@ -141,10 +143,10 @@ def test_a_checkpoint_of_version_1_still_resumes(cli):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1])
 def test_a_signal_stops_a_sweep_and_leaves_no_file(cli, stop):
     partial = cli.folder / ".rows.csv.partial"
-    with cli.start(*ENDLESS, *CHECKPOINT, "-o", "rows.csv", preexec_fn=as_from_a_terminal) as process:
+    with cli.start(*SIGNALLED, *CHECKPOINT, "-o", "rows.csv", preexec_fn=as_from_a_terminal) as process:
         try:
             wait_until(lambda: partial.exists() and partial.stat().st_size > 0)
-            assert "another sweep is using" in cli.refusal(*ENDLESS, *CHECKPOINT)
+            assert "another sweep is using" in cli.refusal(*SIGNALLED, *CHECKPOINT)
             process.send_signal(stop)
             assert process.wait(timeout=10) == -stop
         finally:
@@ -198,7 +200,7 @@ def test_a_closed_pipe_closes_the_checkpoint(cli):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP, signal.SIGQUIT, signal.SIGABRT])
 def test_a_signal_leaves_no_file_while_a_full_pipe_blocks_the_command(cli, stop):
-    with cli.start(*ENDLESS, "--report", "r.html", preexec_fn=as_from_a_terminal) as process:
+    with cli.start(*SIGNALLED, "--report", "r.html", preexec_fn=as_from_a_terminal) as process:
         try:
             process.stdout.readline()  # The first batch is more than a pipe holds.
             assert (cli.folder / ".r.html.partial").exists()
@@ -210,7 +212,7 @@ def test_a_signal_leaves_no_file_while_a_full_pipe_blocks_the_command(cli, stop)
 
 
 def test_a_hang_up_is_still_ignored_under_nohup(cli):
-    with cli.start(*ENDLESS, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as process:
+    with cli.start(*SIGNALLED, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGHUP)
         process.send_signal(signal.SIGTERM)
