@@ -36,5 +36,16 @@ bash -ex commands.sh >/dev/null
 # Only this form of the command has pyarrow.
 hullspeed synth --bars 1000 -o bars.parquet
 hullspeed sweep examples/sma_cross.strategy bars.parquet -o rows.feather
-hullspeed compare rows.feather rows.feather
+hullspeed synth --bars 1000 -o bars.csv
+hullspeed sweep examples/sma_cross.strategy bars.csv --engine reference -o reference.csv
+hullspeed compare reference.csv rows.feather
+# A row that was worked out apart from hullspeed, in exact arithmetic.
+printf 'length,pnl_pct,trades\n6,-5165.584358,57029\n' >expected.csv
+hullspeed sweep examples/hull_cross.strategy tests/data/paper-gbm.csv.gz -p length=6 -o published.csv
+hullspeed compare expected.csv published.csv
+# The comparison itself must be able to fail, which is status 1.
+sed 's/57029/57030/' expected.csv >wrong.csv
+status=0
+hullspeed compare wrong.csv published.csv >/dev/null || status=$?
+[[ $status == 1 ]] || { echo "compare gave status $status for results that differ." >&2; exit 1; }
 echo "Installed from $1, hullspeed runs the README's examples."
