@@ -51,13 +51,13 @@ class Chooser {
   std::optional<Choice> choice() const;
 
  private:
-  std::optional<Choice> peak() const;
+  std::optional<Choice> best_plateau() const;
 
   Strategy strategy_;
   ChoiceRule rule_;
   std::optional<Choice> best_;
   std::vector<std::vector<std::uint32_t>> rising_;  ///< Each parameter's indices, smallest value first.
-  std::vector<double> heights_;                     ///< Signed so that higher is better.
+  std::vector<double> signed_scores_;               ///< For each grid point; higher is better.
   std::vector<std::uint32_t> trades_;
 };
 

@@ -1,4 +1,4 @@
-// The grid as a lattice, on which neighbours are neighbours in value however the values were listed.
+// A parameter's values in rising order, which decides what counts as a neighbour on the grid.
 #pragma once
 
 #include <algorithm>

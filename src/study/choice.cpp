@@ -16,10 +16,11 @@ namespace {
 
 constexpr std::uint64_t largest_plateau_grid = 20'000'000;
 
-// A height is NaN at a point that was never shown, such as one that `require` leaves out.
-constexpr double unscored_height = -infinity;
+// A signed score is NaN at a point that was never shown, such as one that `require` leaves out.
+// At one that was shown but cannot be chosen, it is this.
+constexpr double no_score = -infinity;
 
-double upward(Metric metric) { return ranks_ahead(metric, 1, 0) ? 1 : -1; }
+double sign_of_better(Metric metric) { return ranks_ahead(metric, 1, 0) ? 1 : -1; }
 
 /// Adds to each cell its two neighbours along one axis. Doing so for every axis in turn sums the whole box
 /// around each cell, at a cost that grows with the number of axes and not with three to its power.
@@ -37,11 +38,11 @@ void add_neighbours(std::vector<double>& cells, std::span<const std::uint32_t> r
   }
 }
 
-/// The median of the scored heights, or the upper of two. At least one must be scored.
-double middle_height(std::vector<double> heights) {
-  std::erase_if(heights, [](double height) { return !(height > unscored_height); });
-  const auto middle = heights.begin() + std::ssize(heights) / 2;
-  std::ranges::nth_element(heights, middle);
+/// The median of the points that have a score, or the upper of two. At least one must have one.
+double median_score(std::vector<double> scores) {
+  std::erase_if(scores, [](double score) { return !(score > no_score); });
+  const auto middle = scores.begin() + std::ssize(scores) / 2;
+  std::ranges::nth_element(scores, middle);
   return *middle;
 }
 
@@ -86,20 +87,20 @@ Chooser::Chooser(Strategy strategy, const ChoiceRule& rule) : strategy_(std::mov
   }
   for (const Parameter& parameter : strategy_.parameters())
     rising_.push_back(study::rising_indices(parameter));
-  heights_.assign(points, not_a_number);
+  signed_scores_.assign(points, not_a_number);
   trades_.assign(points, 0);
 }
 
 void Chooser::add(const ResultTable& rows) {
   std::vector<std::span<const double>> columns;
   for (const Parameter& parameter : strategy_.parameters()) columns.push_back(rows[parameter.name]);
-  const auto scores = rows[name_of(rule_.metric)];
+  const auto column = rows[name_of(rule_.metric)];
   const auto trades =
       rule_.min_trades > 0 || rows.find("trades") ? rows["trades"] : std::span<const double>();
   std::vector<double> combination(columns.size());
   for (std::size_t row = 0; row < rows.rows(); ++row) {
     for (std::size_t i = 0; i < columns.size(); ++i) combination[i] = columns[i][row];
-    add(combination, scores[row], trades.empty() ? not_a_number : trades[row]);
+    add(combination, column[row], trades.empty() ? not_a_number : trades[row]);
   }
 }
 
@@ -121,26 +122,26 @@ void Chooser::add(std::span<const double> combination, double score, double trad
     }
     point = point * values.size() + *found;
   }
-  heights_[point] = eligible ? upward(rule_.metric) * score : unscored_height;
+  signed_scores_[point] = eligible ? sign_of_better(rule_.metric) * score : no_score;
   trades_[point] = std::isnan(trades) ? 0 : static_cast<std::uint32_t>(trades);
 }
 
-std::optional<Choice> Chooser::peak() const {
+std::optional<Choice> Chooser::best_plateau() const {
   // A neighbour without a score counts as the worst on the grid, or a lone spike would pass for a plateau.
   double worst = infinity;
-  for (const double height : heights_) {
-    if (height > unscored_height) worst = std::min(worst, height);
+  for (const double score : signed_scores_) {
+    if (score > no_score) worst = std::min(worst, score);
   }
   // A corner has few neighbours, so one good row beside it would carry it however poor it is itself.
-  const Value middle = datum(middle_height(heights_));
-  std::vector<double> sums(heights_.size());
-  std::vector<double> counts(heights_.size());
-  for (std::size_t point = 0; point < heights_.size(); ++point) {
-    if (std::isnan(heights_[point])) continue;
-    sums[point] = std::max(heights_[point], worst);
+  const Value middle = datum(median_score(signed_scores_));
+  std::vector<double> sums(signed_scores_.size());
+  std::vector<double> counts(signed_scores_.size());
+  for (std::size_t point = 0; point < signed_scores_.size(); ++point) {
+    if (std::isnan(signed_scores_[point])) continue;
+    sums[point] = std::max(signed_scores_[point], worst);
     counts[point] = 1;
   }
-  std::size_t stride = heights_.size();
+  std::size_t stride = signed_scores_.size();
   for (std::size_t i = 0; i < rising_.size(); ++i) {
     const std::size_t length = strategy_.parameters()[i].values.size();
     stride /= length;
@@ -150,17 +151,17 @@ std::optional<Choice> Chooser::peak() const {
 
   std::optional<std::size_t> top;
   const auto mean = [&](std::size_t point) { return datum(sums[point] / counts[point]); };
-  for (std::size_t point = 0; point < heights_.size(); ++point) {
-    if (!(heights_[point] > unscored_height) || exceeds(middle, datum(heights_[point]))) continue;
+  for (std::size_t point = 0; point < signed_scores_.size(); ++point) {
+    if (!(signed_scores_[point] > no_score) || exceeds(middle, datum(signed_scores_[point]))) continue;
     if (!top || exceeds(mean(point), mean(*top))) top = point;
   }
-  const double sign = upward(rule_.metric);
-  return Choice{strategy_.combination_at(*top), sign * heights_[*top], sign * mean(*top).value,
+  const double sign = sign_of_better(rule_.metric);
+  return Choice{strategy_.combination_at(*top), sign * signed_scores_[*top], sign * mean(*top).value,
                 std::isnan(best_->trades) ? not_a_number : trades_[*top]};
 }
 
 std::optional<Choice> Chooser::choice() const {
-  std::optional<Choice> chosen = best_ && rule_.pick == Pick::plateau ? peak() : best_;
+  std::optional<Choice> chosen = best_ && rule_.pick == Pick::plateau ? best_plateau() : best_;
   if (chosen) chosen->edges = edges_of(strategy_, chosen->combination);
   return chosen;
 }

@@ -1,4 +1,4 @@
-// From a study's options to an engine's job.
+// Turns a study's options into an engine's job, checks its input, and reports its progress.
 #pragma once
 
 #include <cstdint>
@@ -18,13 +18,13 @@ void check_combination(const Strategy& strategy, std::span<const double> combina
 /// The Error for a grid in which no combination meets every `require`.
 Error nothing_allowed(const Strategy& strategy);
 
-/// Keeps a Monitor true to a study that also skips work: points that `require` leaves out, or that a
-/// checkpoint already holds.
+/// Reports a study's progress to its Monitor, counting the work that it skips: points that `require` leaves
+/// out, or that a checkpoint already holds.
 class Progress {
  public:
   /// Adds `runs` runs of one combination over the job's bars to the total.
   Progress(const Job& job, std::uint64_t runs);
-  /// Says that so many of the runs are behind. Throws Cancelled once that is asked for.
+  /// Says that so many of the runs are done. Throws Cancelled once that is asked for.
   void reach(std::uint64_t runs) const;
 
  private:

@@ -1,3 +1,4 @@
+// Keeps the best rows of a sweep, in order.
 #include <algorithm>
 #include <numeric>
 

@@ -24,8 +24,8 @@ struct TrialSample {
   Combinations drawn;
 };
 
-/// Reservoir sampling, so that the grid is never held. The draw keeps the trials' order, in which neighbours
-/// share series.
+/// Draws a sample of the trials by reservoir sampling, so that the grid is never held. The draw keeps the
+/// trials' order, in which neighbours share series.
 TrialSample sample_trials(const Strategy& strategy, const OverfitOptions& options) {
   if (options.sample < 2 || options.sample > largest_sample) {
     throw Error(fmt::format("The sample must hold from 2 to {} combinations, not {}.", largest_sample,
@@ -85,7 +85,7 @@ double sample_variance(const std::vector<double>& values) {
   return squares / (count - 1);
 }
 
-// Where the scores of each run lie.
+// The place of each metric among the scores of a run.
 enum ScoreAt : std::uint8_t {
   sum_at = 1,
   squares_at,
@@ -114,7 +114,7 @@ Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::
 
   Combinations alone;
   alone.push_back(winner);
-  const std::vector<double> prompt = run(alone, {range}, 0).values;
+  const std::vector<double> on_time = run(alone, {range}, 0).values;
   const std::vector<double> late = run(alone, {range}, 1).values;
 
   std::vector<Range> ranges = blocks_of(days, range);
@@ -122,22 +122,22 @@ Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::
   ranges.push_back(range);
   const Outcome outcome = run(sample.drawn, ranges, 0);
   std::vector<double> sharpes;
-  std::vector<study::Blocks> rivals;
+  std::vector<study::Blocks> eligible;
   for (std::size_t i = 0; i < sample.drawn.count; ++i) {
     const auto scores = outcome.scores(i, whole);
     const double sharpe = study::daily_returns(scores).sharpe;
     if (std::isnan(sharpe) || scores[trades_at] < static_cast<double>(options.min_trades)) continue;
     sharpes.push_back(sharpe);
-    study::Blocks& blocks = rivals.emplace_back();
+    study::Blocks& blocks = eligible.emplace_back();
     for (std::size_t block = 0; block < whole; ++block) {
       blocks[block] = {outcome.scores(i, block)[sum_at], outcome.scores(i, block)[squares_at]};
     }
   }
-  const study::SplitShares shares = whole > 0 && rivals.size() >= 2
-                                        ? study::cross_validate(rivals)
+  const study::SplitShares shares = whole > 0 && eligible.size() >= 2
+                                        ? study::cross_validate(eligible)
                                         : study::SplitShares{0, not_a_number, not_a_number};
 
-  const study::DailyReturns returns = study::daily_returns(prompt);
+  const study::DailyReturns returns = study::daily_returns(on_time);
   // With no spread to measure, trials are taken to vary as the Sharpe ratios of pure noise do.
   const double variance = sharpes.size() >= 2 ? sample_variance(sharpes) : 1 / returns.days;
   const double days_a_year = basis_of(days, range, options.periods_per_year).days_a_year;
@@ -145,7 +145,7 @@ Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::
       .trials = sample.trials,
       .sampled = sample.drawn.count,
       .days = returns.days,
-      .sharpe = prompt[sharpe_at],
+      .sharpe = on_time[sharpe_at],
       .probabilistic_sharpe = study::probabilistic_sharpe(returns),
       .lucky_sharpe =
           study::lucky_sharpe(sample.trials, variance) * std::sqrt(days_a_year > 0 ? days_a_year : 1),
@@ -154,7 +154,7 @@ Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::
       .splits = shares.splits,
       .overfitting_probability = shares.below_median,
       .loss_probability = shares.losing,
-      .return_pct = prompt[return_at],
+      .return_pct = on_time[return_at],
       .delayed_sharpe = late[sharpe_at],
       .delayed_return_pct = late[return_at],
   };

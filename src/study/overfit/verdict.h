@@ -1,3 +1,4 @@
+// The verdict on a walk-forward study.
 #pragma once
 
 #include "hullspeed/walkforward.h"

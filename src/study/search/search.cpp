@@ -9,28 +9,28 @@
 
 #include "base/value.h"
 #include "study/jobs.h"
-#include "study/search/explorer.h"
+#include "study/search/search_state.h"
 
 namespace hullspeed {
 namespace {
 
-using study::Explorer;
 using study::Point;
 using study::Sampler;
+using study::SearchState;
 
 constexpr std::uint64_t largest_budget = 2'000'000;
 
 /// Draws and scores up to `count` points.
-std::vector<Point> scatter(Explorer& explorer, Sampler& sampler, std::uint64_t count) {
+std::vector<Point> sample_points(SearchState& state, Sampler& sampler, std::uint64_t count) {
   constexpr std::size_t batch = 65536;
   std::vector<Point> points;
   while (points.size() < count) {
-    std::optional<Point> point = explorer.draw(sampler);
+    std::optional<Point> point = state.draw(sampler);
     if (!point) break;
     points.push_back(*std::move(point));
-    if (points.size() % batch == 0) explorer.flush();
+    if (points.size() % batch == 0) state.score_queue();
   }
-  explorer.flush();
+  state.score_queue();
   return points;
 }
 
@@ -45,60 +45,60 @@ std::vector<Point> line_through(const Point& point, std::size_t axis, std::int64
   return line;
 }
 
-struct Climber {
-  std::optional<Point> at;  // Empty until it starts, and again once no axis leads higher.
+/// One run of coordinate descent, which moves to the best point along each axis in turn.
+struct Descent {
+  std::optional<Point> at;  // Empty until it starts, and again once no axis leads to a better score.
   std::size_t axis = 0;
-  std::size_t fruitless_axes = 0;
+  std::size_t axes_without_gain = 0;
   std::vector<Point> line;
 
-  void move_up(const Explorer& explorer) {
-    ++fruitless_axes;
+  void move_to_best(const SearchState& state) {
+    ++axes_without_gain;
     for (const Point& point : line) {
-      if (explorer.height(point) <= explorer.height(*at)) continue;
+      if (state.score(point) <= state.score(*at)) continue;
       at = point;
-      fruitless_axes = 0;
+      axes_without_gain = 0;
     }
     axis = (axis + 1) % at->size();
-    if (fruitless_axes == at->size()) *this = {};
+    if (axes_without_gain == at->size()) *this = {};
   }
 };
 
-/// Coordinate descent. A quarter of the budget scouts the grid, and climbers restart from the scouted points,
+/// Coordinate descent. A quarter of the budget samples the grid, and descents start from the sampled points,
 /// best first. They step together so as to fill a batch; their number follows the budget, never the threads.
-void descend(Explorer& explorer, Sampler& sampler) {
-  std::vector<Climber> climbers(std::clamp<std::uint64_t>(explorer.budget_left() / 250, 1, 256));
-  std::vector<Point> starts = scatter(explorer, sampler, explorer.budget_left() / 4 + 1);
-  if (explorer.lengths().empty()) return;
-  std::ranges::stable_sort(starts, std::greater(),
-                           [&](const Point& point) { return explorer.height(point); });
+void descend(SearchState& state, Sampler& sampler) {
+  std::vector<Descent> descents(std::clamp<std::uint64_t>(state.budget_left() / 250, 1, 256));
+  std::vector<Point> starts = sample_points(state, sampler, state.budget_left() / 4 + 1);
+  if (state.lengths().empty()) return;
+  std::ranges::stable_sort(starts, std::greater(), [&](const Point& point) { return state.score(point); });
   auto next_start = starts.begin();
-  for (bool climbing = true; climbing && explorer.budget_left() > 0;) {
-    climbing = false;
-    for (Climber& climber : climbers) {
-      if (!climber.at) climber.at = next_start != starts.end() ? *next_start++ : explorer.draw(sampler);
-      if (!climber.at) continue;
-      climbing = true;
-      climber.line = line_through(*climber.at, climber.axis, explorer.lengths()[climber.axis]);
-      for (const Point& point : climber.line) explorer.propose(point);
+  for (bool moving = true; moving && state.budget_left() > 0;) {
+    moving = false;
+    for (Descent& descent : descents) {
+      if (!descent.at) descent.at = next_start != starts.end() ? *next_start++ : state.draw(sampler);
+      if (!descent.at) continue;
+      moving = true;
+      descent.line = line_through(*descent.at, descent.axis, state.lengths()[descent.axis]);
+      for (const Point& point : descent.line) state.propose(point);
     }
-    explorer.flush();
-    for (Climber& climber : climbers) {
-      if (climber.at) climber.move_up(explorer);
+    state.score_queue();
+    for (Descent& descent : descents) {
+      if (descent.at) descent.move_to_best(state);
     }
   }
 }
 
 /// Each row's score, signed so that higher is better. One that cannot be chosen is lowest.
-std::vector<double> heights_of(const ResultTable& rows, const ChoiceRule& rule) {
+std::vector<double> signed_scores(const ResultTable& rows, const ChoiceRule& rule) {
   const double sign = ranks_ahead(rule.metric, 1, 0) ? 1 : -1;
-  const auto scores = rows[name_of(rule.metric)];
+  const auto values = rows[name_of(rule.metric)];
   const auto trades = rule.min_trades > 0 ? rows["trades"] : std::span<const double>();
-  std::vector<double> heights;
-  for (std::size_t row = 0; row < scores.size(); ++row) {
+  std::vector<double> scores;
+  for (std::size_t row = 0; row < values.size(); ++row) {
     const bool too_few = !trades.empty() && trades[row] < static_cast<double>(rule.min_trades);
-    heights.push_back(too_few || std::isnan(scores[row]) ? -infinity : sign * scores[row]);
+    scores.push_back(too_few || std::isnan(values[row]) ? -infinity : sign * values[row]);
   }
-  return heights;
+  return scores;
 }
 
 }  // namespace
@@ -132,26 +132,26 @@ SearchResult search(const Strategy& strategy, const Bars& bars, const SearchOpti
     result.rows.append(rows);
     for (std::size_t i = 0; i < batch.count; ++i) result.tried.push_back(batch[i]);
     progress.reach(result.tried.count);
-    return heights_of(rows, options.rule);
+    return signed_scores(rows, options.rule);
   };
-  Explorer explorer(strategy, options.budget, score_batch, options.monitor);
+  SearchState state(strategy, options.budget, score_batch, options.monitor);
   Sampler sampler = options.method == SearchMethod::random
-                        ? study::random_sampler(explorer.lengths(), options.seed)
-                        : study::sobol_sampler(explorer.lengths(), options.seed);
+                        ? study::random_sampler(state.lengths(), options.seed)
+                        : study::sobol_sampler(state.lengths(), options.seed);
   if (options.method == SearchMethod::descent) {
-    descend(explorer, sampler);
+    descend(state, sampler);
   } else {
-    scatter(explorer, sampler, options.budget);
+    sample_points(state, sampler, options.budget);
   }
   if (result.tried.count == 0) {
     throw Error(
         "The search found no combination that meets every 'require'. Loosen them, or narrow the ranges.");
   }
 
-  const std::vector<double> heights = heights_of(result.rows, options.rule);
-  std::vector<std::size_t> order(heights.size());
+  const std::vector<double> scores = signed_scores(result.rows, options.rule);
+  std::vector<std::size_t> order(scores.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t row) { return heights[row]; });
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t row) { return scores[row]; });
   result.rows = result.rows.select(order);
   result.choice = choose(strategy, result.rows, options.rule);
   result.engine = engine->describe();

@@ -23,6 +23,7 @@ std::int64_t checksum_of(std::span<const double> scores) {
 
 }  // namespace
 
+/// A prepared SQL statement whose failures are thrown as Errors.
 class Checkpoint::Statement {
  public:
   Statement(const Checkpoint& owner, const char* sql) : owner_(owner) {

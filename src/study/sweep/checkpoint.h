@@ -30,6 +30,7 @@ std::vector<Setting> settings_of(const Job& job, GridSpan points, const std::str
 /// What differs between the two, for the user; empty if nothing does.
 std::string first_change(const std::vector<Setting>& before, const std::vector<Setting>& now);
 
+/// An open checkpoint file, which no other sweep can use meanwhile.
 class Checkpoint {
  public:
   /// Creates the file, or opens it if it has these settings. Anything else is an Error and leaves it as it

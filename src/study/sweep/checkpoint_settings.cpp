@@ -1,3 +1,4 @@
+// The settings that a checkpoint records, and how a change in them is described.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <zlib.h>

@@ -1,3 +1,4 @@
+// Chooses which combinations of a large grid to verify.
 #pragma once
 
 #include <cstdint>

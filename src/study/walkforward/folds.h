@@ -1,3 +1,4 @@
+// Cuts the bars into the training and test spans of a walk-forward study.
 #pragma once
 
 #include <vector>

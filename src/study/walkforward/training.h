@@ -1,3 +1,4 @@
+// Chooses a combination on each training span of a walk-forward study.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "study/search/explorer.h"
+#include "study/search/search_state.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,11 +10,11 @@ namespace hullspeed::study {
 namespace {
 
 constexpr int most_misses = 1'000'000;
-constexpr double largest_combed_grid = 20'000'000;
+constexpr double largest_listed_grid = 20'000'000;
 
 }  // namespace
 
-Explorer::Explorer(const Strategy& strategy, std::uint64_t budget, Scorer scorer, Monitor* monitor)
+SearchState::SearchState(const Strategy& strategy, std::uint64_t budget, Scorer scorer, Monitor* monitor)
     : strategy_(strategy), budget_(budget), scorer_(std::move(scorer)), monitor_(monitor) {
   for (const Parameter& parameter : strategy.parameters()) {
     lengths_.push_back(static_cast<std::uint32_t>(values_.emplace_back(rising_values(parameter)).size()));
@@ -22,36 +22,36 @@ Explorer::Explorer(const Strategy& strategy, std::uint64_t budget, Scorer scorer
   }
 }
 
-std::vector<double> Explorer::combination_at(const Point& point) const {
+std::vector<double> SearchState::combination_at(const Point& point) const {
   std::vector<double> combination(point.size());
   for (std::size_t i = 0; i < point.size(); ++i) combination[i] = values_[i][point[i]];
   return combination;
 }
 
-bool Explorer::is_open(const Point& point) const {
+bool SearchState::can_try(const Point& point) const {
   if (monitor_) monitor_->advance(0);
-  return !heights_.contains(point) && strategy_.allows(combination_at(point));
+  return !scores_.contains(point) && strategy_.allows(combination_at(point));
 }
 
-bool Explorer::propose(const Point& point) {
-  if (budget_left() == 0 || !is_open(point)) return false;
-  heights_.emplace(point, -infinity);
+bool SearchState::propose(const Point& point) {
+  if (budget_left() == 0 || !can_try(point)) return false;
+  scores_.emplace(point, -infinity);
   queue_.push_back(point);
   return true;
 }
 
-std::vector<Point> Explorer::untried() const {
+std::vector<Point> SearchState::untried() const {
   std::vector<Point> points;
-  if (points_ > largest_combed_grid) return points;
+  if (points_ > largest_listed_grid) return points;
   Point point(lengths_.size());
   for (std::size_t left = static_cast<std::size_t>(points_); left > 0; --left) {
-    if (is_open(point)) points.push_back(point);
+    if (can_try(point)) points.push_back(point);
     for (std::size_t i = point.size(); i > 0 && ++point[i - 1] == lengths_[i - 1]; --i) point[i - 1] = 0;
   }
   return points;
 }
 
-std::optional<Point> Explorer::draw(Sampler& sampler) {
+std::optional<Point> SearchState::draw(Sampler& sampler) {
   if (budget_left() == 0) return std::nullopt;
   if (!leftovers_) {
     for (int misses = 0; misses < std::min<double>(most_misses, 100 + points_); ++misses) {
@@ -69,19 +69,19 @@ std::optional<Point> Explorer::draw(Sampler& sampler) {
   return std::nullopt;
 }
 
-void Explorer::flush() {
+void SearchState::score_queue() {
   if (queue_.empty()) return;
   std::ranges::sort(queue_);  // Neighbours in grid order share series.
   Combinations batch;
   for (const Point& point : queue_) batch.push_back(combination_at(point));
-  const std::vector<double> heights = scorer_(batch);
-  for (std::size_t i = 0; i < queue_.size(); ++i) heights_[queue_[i]] = heights[i];
+  const std::vector<double> scores = scorer_(batch);
+  for (std::size_t i = 0; i < queue_.size(); ++i) scores_[queue_[i]] = scores[i];
   queue_.clear();
 }
 
-double Explorer::height(const Point& point) const {
-  const auto found = heights_.find(point);
-  return found == heights_.end() ? -infinity : found->second;
+double SearchState::score(const Point& point) const {
+  const auto found = scores_.find(point);
+  return found == scores_.end() ? -infinity : found->second;
 }
 
 }  // namespace hullspeed::study

@@ -1,4 +1,4 @@
-// The books of a search: what has been tried, what waits for the engine, and how much budget is left.
+// The state of a search: what has been tried, what waits for the engine, and how much budget is left.
 #pragma once
 
 #include <cstdint>
@@ -12,28 +12,29 @@
 
 namespace hullspeed::study {
 
-class Explorer {
+/// Queues the points that a search method proposes, scores them in batches, and remembers each score.
+class SearchState {
  public:
   /// Scores a batch. Higher is better, and none is NaN.
   using Scorer = std::function<std::vector<double>(const Combinations&)>;
 
-  Explorer(const Strategy& strategy, std::uint64_t budget, Scorer scorer, Monitor* monitor);
+  SearchState(const Strategy& strategy, std::uint64_t budget, Scorer scorer, Monitor* monitor);
 
   const std::vector<std::uint32_t>& lengths() const { return lengths_; }
-  std::uint64_t budget_left() const { return budget_ - heights_.size(); }
+  std::uint64_t budget_left() const { return budget_ - scores_.size(); }
 
   /// Queues a point, and returns true, if it is new, allowed and within the budget.
   bool propose(const Point& point);
   /// Queues the sampler's next such point. Empty once the budget or the grid has run out.
   std::optional<Point> draw(Sampler& sampler);
   /// Scores the queue as one batch.
-  void flush();
+  void score_queue();
   /// Minus infinity for a point that was not scored.
-  double height(const Point& point) const;
+  double score(const Point& point) const;
 
  private:
   std::vector<double> combination_at(const Point& point) const;
-  bool is_open(const Point& point) const;
+  bool can_try(const Point& point) const;
   std::vector<Point> untried() const;
 
   const Strategy& strategy_;
@@ -43,7 +44,7 @@ class Explorer {
   std::vector<std::vector<double>> values_;
   std::vector<std::uint32_t> lengths_;
   double points_ = 1;  ///< In the grid, which may have more than 64 bits can count.
-  std::map<Point, double> heights_;
+  std::map<Point, double> scores_;
   std::vector<Point> queue_;
   std::optional<std::vector<Point>> leftovers_;  ///< Set once sampling has stopped finding new points.
 };
