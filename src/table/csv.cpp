@@ -1,3 +1,4 @@
+// Tables to and from CSV.
 #include <csv.h>
 #include <fmt/compile.h>
 

@@ -1,7 +1,9 @@
-// Tables to and from CSV and JSON. Numbers are the shortest text that reads back as the same double.
+// Tables as CSV, JSON and aligned text. In the first two, a number is the shortest text that reads back as
+// the same double.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,5 +22,8 @@ ResultTable parse_csv(std::string_view bytes);
 std::string json_string(std::string_view text);
 /// Reads a list of objects that have the same keys. Throws Error.
 ResultTable parse_json(std::string_view bytes);
+
+/// Hands over the text of to_text() in parts.
+void write_aligned(const ResultTable& table, const std::function<void(std::string_view)>& write);
 
 }  // namespace hullspeed::table

@@ -1,3 +1,4 @@
+// Reads tables from JSON, and quotes text for it.
 #include <nlohmann/json.hpp>
 
 #include "base/value.h"

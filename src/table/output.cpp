@@ -1,3 +1,4 @@
+// A TableWriter for each file format.
 #include "hullspeed/output.h"
 
 #include <cmath>
@@ -58,7 +59,7 @@ class CsvWriter final : public StreamingWriter {
   }
 };
 
-/// A list with an object for each row, one a line.
+/// Writes a list with an object for each row, one a line.
 class JsonWriter final : public StreamingWriter {
  public:
   using StreamingWriter::StreamingWriter;
@@ -97,13 +98,13 @@ class JsonWriter final : public StreamingWriter {
   const char* separator_ = "\n";
 };
 
-/// Columns cannot be aligned until every row is known.
+/// Writes a table for people. It holds the rows, since columns cannot be aligned until every row is known.
 class AlignedWriter final : public TableWriter {
  public:
   explicit AlignedWriter(const std::filesystem::path& file) : file_(file) {}
   void append(const ResultTable& rows) override { rows_.append(rows); }
   void finish() override {
-    file_.write(to_text(rows_));
+    table::write_aligned(rows_, [&](std::string_view part) { file_.write(part); });
     file_.commit();
   }
 
@@ -112,10 +113,10 @@ class AlignedWriter final : public TableWriter {
   ResultTable rows_;
 };
 
-/// Makes the caller's writer produce a whole file or none.
-class HandedInWriter final : public TableWriter {
+/// Writes Parquet or Feather through the caller's writer, so that the file appears whole or not at all.
+class ArrowFileWriter final : public TableWriter {
  public:
-  HandedInWriter(const std::filesystem::path& file, const std::string& format, const ArrowFormats& arrow)
+  ArrowFileWriter(const std::filesystem::path& file, const std::string& format, const ArrowFormats& arrow)
       : file_(file), writer_(arrow.open(file_.working_path(), format)) {}
   void append(const ResultTable& rows) override { writer_->append(rows); }
   void finish() override {
@@ -137,7 +138,7 @@ std::unique_ptr<TableWriter> open_table(const std::filesystem::path& file, const
   if (chosen == "json") return std::make_unique<JsonWriter>(file);
   if (chosen == "table") return std::make_unique<AlignedWriter>(file);
   if (table::is_arrow_format(chosen) && arrow.open)
-    return std::make_unique<HandedInWriter>(file, chosen, arrow);
+    return std::make_unique<ArrowFileWriter>(file, chosen, arrow);
   throw table::unusable_format(file, chosen);
 }
 

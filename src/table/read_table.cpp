@@ -1,3 +1,4 @@
+// Reads a file of results in the format of its extension.
 #include <fmt/format.h>
 
 #include <cerrno>

@@ -1,10 +1,13 @@
+// Tables as aligned, rounded text for people.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "hullspeed/data.h"
 #include "hullspeed/output.h"
+#include "table/formats.h"
 
 namespace hullspeed {
 namespace {
@@ -41,32 +44,53 @@ std::size_t characters_in(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
 }
 
-/// The heading, then the cells.
-std::vector<std::string> shown_cells(const Field& field) {
-  std::vector<std::string> cells{printable_text(field.name)};
-  const int decimals = decimals_for(field.numbers);
-  for (const double number : field.numbers) cells.push_back(rounded_text(number, decimals));
-  for (const Time time : field.times) cells.push_back(format_time(time));
-  for (const std::string& text : field.texts) cells.push_back(printable_text(text));
-  return cells;
-}
+/// One column of an aligned table. Cells are formatted once to measure them and again to write them, so that
+/// the text of a long table is never held.
+class TextColumn {
+ public:
+  explicit TextColumn(const Field& field) : field_(field), decimals_(decimals_for(field.numbers)) {
+    for (std::size_t line = 0; line <= field.size(); ++line)
+      width_ = std::max(width_, characters_in(cell(line)));
+  }
+
+  std::string padded(std::size_t line) const {
+    const std::string text = cell(line);
+    const std::string padding(width_ - characters_in(text), ' ');
+    return field_.numeric() ? padding + text : text + padding;
+  }
+
+ private:
+  /// Line 0 is the heading.
+  std::string cell(std::size_t line) const {
+    if (line == 0) return printable_text(field_.name);
+    if (field_.numeric()) return rounded_text(field_.numbers[line - 1], decimals_);
+    return field_.kind == Field::Kind::time ? format_time(field_.times[line - 1])
+                                            : printable_text(field_.texts[line - 1]);
+  }
+
+  const Field& field_;
+  int decimals_;
+  std::size_t width_ = 0;
+};
 
 }  // namespace
 
-std::string to_text(const ResultTable& table) {
-  std::vector<std::string> lines(table.rows() + 1);
-  for (const Field& field : table.fields) {
-    const std::vector<std::string> cells = shown_cells(field);
-    std::size_t width = 0;
-    for (const std::string& cell : cells) width = std::max(width, characters_in(cell));
-    for (std::size_t row = 0; row < lines.size(); ++row) {
-      const std::string padding(width - characters_in(cells[row]), ' ');
-      lines[row] += field.numeric() ? padding + cells[row] : cells[row] + padding;
-      lines[row] += "  ";
-    }
+void table::write_aligned(const ResultTable& table, const std::function<void(std::string_view)>& write) {
+  std::vector<TextColumn> columns;
+  columns.reserve(table.fields.size());
+  for (const Field& field : table.fields) columns.emplace_back(field);
+  std::string buffer;
+  for (std::size_t line = 0; line <= table.rows(); ++line) {
+    std::string text;
+    for (const TextColumn& column : columns) text += column.padded(line) + "  ";
+    buffer += text.substr(0, text.find_last_not_of(' ') + 1) + '\n';
+    if (buffer.size() >= 1 << 16 || line == table.rows()) write(std::exchange(buffer, {}));
   }
+}
+
+std::string to_text(const ResultTable& table) {
   std::string text;
-  for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  table::write_aligned(table, [&](std::string_view part) { text += part; });
   return text;
 }
 
