@@ -3,12 +3,29 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from . import _core
 from ._bars import Data
 from ._study import Options, Params, Strategy, Study
 from ._table import FilePath, Table
+
+
+class _SeriesOnFirstRead:
+    """Stands behind the field `series`, which takes 8 bytes a bar for each name and is seldom wanted."""
+
+    def __get__(self, result: Backtest | None, owner: type | None = None) -> Table:
+        if result is None:
+            raise AttributeError("series")  # Tells dataclass that the field has no default.
+        if vars(result)["series"] is None:
+            study = result._study
+            with study.run() as arguments:
+                columns = _core.backtest_series(*arguments, study.metrics, list(result._params().values()))
+            vars(result)["series"] = study.table(columns)
+        return cast(Table, vars(result)["series"])
+
+    def __set__(self, result: Backtest, series: Table | None) -> None:
+        vars(result)["series"] = series
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,15 +39,23 @@ class Backtest:
     equity: Table
     """The equity and drawdown at each close."""
     series: Table
-    """Every named series and rule."""
+    """Every named series and rule. They are computed when first read."""
     open_trade: dict[str, Any] | None
     """The position held at the end, valued at the last close."""
     _study: Study = field(compare=False)
+    notes: list[str] = field(default_factory=list, compare=False)
+    """What deserves a look in the strategy, the prices or the result."""
+
+    if not TYPE_CHECKING:
+        series = _SeriesOnFirstRead()
+
+    def _params(self) -> dict[str, Any]:
+        return {name: self.summary[name] for name in self._study.strategy.parameters}
 
     def report(self, file: FilePath) -> None:
         """Writes a self-contained HTML page with the equity, the drawdown and the trades on the price."""
-        params = {name: self.summary[name] for name in self._study.strategy.parameters}
-        page = self._study.page(file, "backtest", {"params": params})
+        params = self._params()
+        page = self._study.report_file(file, "backtest", {"params": params})
         with self._study.run() as study:
             page.write_backtest(*study, self._study.metrics, list(params.values()))
 
@@ -44,10 +69,9 @@ class Backtest:
 def backtest_of(study: Study, combination: list[float] | None) -> Backtest:
     with study.run() as arguments:
         found = _core.backtest(*arguments, study.metrics, combination)
-    summary, trades, equity, series = (
-        Table(found[name]) for name in ("summary", "trades", "equity", "series")
-    )
-    return Backtest(summary[0], trades, equity, series, found["open_trade"], study)
+    summary, trades, equity = (study.table(found[name]) for name in ("summary", "trades", "equity"))
+    series = cast(Table, None)  # Not yet computed.
+    return Backtest(summary[0], trades, equity, series, found["open_trade"], study, found["notes"])
 
 
 def backtest(

@@ -13,7 +13,7 @@ import numpy as np
 from . import _core
 from ._columns import Column
 from ._prices import prices_of
-from ._table import Table
+from ._table import Table, absolute_paths
 
 Data = Any
 """Paths, Bars, a pandas, Polars or Arrow table, a dict of arrays, or an array of closes."""
@@ -47,6 +47,8 @@ class Bars(Table):
     Every study takes Bars as they are, so load once when running many studies on the same data.
     """
 
+    _files: tuple[str, ...] = ()  # Where they were read from. Bars may be saved there, but results may not.
+
     def __init__(self, core: _core.Bars, name: str) -> None:
         self._core = core
         self._name = name
@@ -60,10 +62,15 @@ class Bars(Table):
         return self._core.timezone
 
     def _rows(self, rows: slice | Column) -> Bars:
-        return load(super()._rows(rows), timezone=self.timezone)
+        return load(super()._rows(rows), timezone=self.timezone)._read_from(self._files)
+
+    def _read_from(self, files: tuple[str, ...]) -> Bars:
+        self._files = files
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (list(self._core.columns.items()), self._core.times, self.timezone, self._name)
+        parts = list(self._core.columns.items()), self._core.times, self.timezone, self._name
+        return _restore, parts, {"_files": self._files}
 
 
 def _restore(columns: list[tuple[str, Column | str]], times: Column, timezone: str, name: str) -> Bars:
@@ -89,7 +96,7 @@ def _read(data: Data, options: ReadOptions) -> Bars:
         **dict.fromkeys(ReadOptions.__optional_keys__, "") | {"timezone": "UTC"} | given
     )
     if paths := paths_in(data):
-        return Bars(_core.read_bars(paths, reading), ", ".join(paths))
+        return Bars(_core.read_bars(paths, reading), ", ".join(paths))._read_from(absolute_paths(paths))
     prices = prices_of(data, given.get("columns", ""))
     return Bars(_core.make_bars(prices, reading), f"a {type(data).__name__}")
 

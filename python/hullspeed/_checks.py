@@ -1,9 +1,9 @@
-"""Holding results to the reference: an engine trade by trade, or any two tables of results row by row."""
+"""Two checks: an engine against the reference trade by trade, and two tables of results row by row."""
 
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Unpack
 
 from . import _core, _frames
@@ -26,6 +26,8 @@ class Verification:
     doubtful_bars: int
     """How many of the compared bars the fast path left to the reference's arithmetic."""
     engine: str
+    notes: list[str] = field(default_factory=list, repr=False, compare=False)
+    """What deserves a look in the strategy or the prices."""
 
     def __bool__(self) -> bool:
         return self.passed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -17,12 +17,13 @@ from ._study import (
     Strategy,
     Study,
     choice_rule,
+    file_of,
     metrics_of,
     parse,
     reading_of,
     running,
 )
-from ._table import FilePath, Table
+from ._table import FilePath, Table, absolute_paths
 
 if TYPE_CHECKING:
     from ._study import AnyExecutor
@@ -41,13 +42,15 @@ class WalkForward:
     verdict: str
     _study: Study
     _arguments: Mapping[str, Any]
-    _walk: _core.Walk | None
+    _walk: _core.WalkForwardData | None
+    notes: list[str] = field(default_factory=list)
+    """What deserves a look in the strategy, the prices or the result."""
 
     def report(self, file: FilePath) -> None:
         """Writes a self-contained HTML page with the folds and the joined equity."""
         if self._walk is None:
             raise _core.Error("A copied or unpickled result cannot write its report. Use the original.")
-        page = self._study.page(file, "walkforward", self._arguments)
+        page = self._study.report_file(file, "walkforward", self._arguments)
         with self._study.run() as study:
             page.write_walkforward(*study, self._study.metrics, self._walk)
 
@@ -92,9 +95,11 @@ def walkforward(
     rule = choice_rule(sort, min_trades, pick)
     with study.run(executor) as arguments:
         found = _core.walkforward(*arguments, study.metrics, rule, _span(train), _span(test), bool(anchored))
-    for note in found["notes"]:
+    for note in found["warnings"]:
         warn(note)
-    folds, summary, trades, equity = (Table(found[name]) for name in ("folds", "summary", "trades", "equity"))
+    folds, summary, trades, equity = (
+        study.table(found[name]) for name in ("folds", "summary", "trades", "equity")
+    )
     call = {
         "train": train,
         "test": test,
@@ -104,7 +109,15 @@ def walkforward(
         "pick": pick,
     }
     return WalkForward(
-        folds, summary[0], trades, equity, found["verdict"].rstrip(), study, call, found["walk"]
+        folds,
+        summary[0],
+        trades,
+        equity,
+        found["verdict"].rstrip(),
+        study,
+        call,
+        found["walk"],
+        found["notes"],
     )
 
 
@@ -118,6 +131,8 @@ class EachResult:
     """A row for each combination, best first, with its mean, worst and best score across the symbols."""
     choice: dict[str, float] | None
     """The chosen parameters, as `params=` takes them, unless no combination has a score."""
+    notes: list[str] = field(default_factory=list)
+    """What deserves a look in the strategy, the prices or the result."""
 
     def __repr__(self) -> str:
         return repr(self.ranking)
@@ -149,8 +164,12 @@ def sweep_each(
     else:
         raise TypeError("sweep_each takes a list of files, or a dict from symbols to their prices.")
 
+    inputs = list(absolute_paths(file_of(strategy)))
+
     def bars_of(number: int) -> _core.Bars:
-        return load(sources[number], **reading_of(options))._core
+        bars = load(sources[number], **reading_of(options))
+        inputs.extend(bars._files)
+        return bars._core
 
     parsed, top, min_trades = parse(strategy, params), whole("top", top or 0), whole("min_trades", min_trades)
     with running(options) as run:
@@ -158,4 +177,5 @@ def sweep_each(
             parsed, names, bars_of, run, metrics_of(options), sort, top, min_trades, pick
         )
     choice = None if found["choice"] is None else dict(zip(parsed.parameters, found["choice"], strict=True))
-    return EachResult(Table(found["rows"]), Table(found["ranking"]), choice)
+    rows, ranking = (Table(found[name])._computed_from(tuple(inputs)) for name in ("rows", "ranking"))
+    return EachResult(rows, ranking, choice, found["notes"])

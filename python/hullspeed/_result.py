@@ -1,9 +1,9 @@
-"""The rows of a sweep, and the ways from them to a decision."""
+"""The rows of a sweep, with methods that choose one, judge it and write the report."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, overload
 
 import numpy as np
@@ -69,6 +69,11 @@ class Result(Table):
     resumed: int = 0
     """How many combinations came from the checkpoint."""
     _tried: Column | None = None  # What was run, unless that is the grid.
+    notes: list[str] = field(default_factory=list)
+    """What deserves a look in the strategy, the prices or the result."""
+
+    def __post_init__(self) -> None:
+        self._inputs = self._study.inputs
 
     @overload
     def __getitem__(self, key: str) -> Column: ...
@@ -93,10 +98,15 @@ class Result(Table):
         `pick="plateau"` takes the peak of the score averaged over neighbouring grid points. A choice on the
         grid's edge gives a `Note` warning. It is an Error if no row has a score and enough trades.
         """
-        row, warning = self._choose(self._rule(metric, min_trades, pick))
-        if warning and self._call[0] != "evaluate":
-            warn(warning)
-        return row
+        strategy, rule = self._study.strategy, self._rule(metric, min_trades, pick)
+        combination, notes = _core.choose(strategy, self._study.bars._core, self._columns, rule)
+        if self._call[0] != "evaluate":  # A list of combinations has no edge.
+            for note in notes:
+                warn(note)
+        matches = np.ones(len(self), bool)
+        for name, value in zip(strategy.parameters, combination, strict=True):
+            matches &= self[name] == value
+        return self[int(matches.argmax())]
 
     def top(self, count: int = 10, metric: str | None = None) -> Table:
         """The best rows, best first."""
@@ -113,9 +123,8 @@ class Result(Table):
     ) -> Overfitting:
         """Asks whether the row that `best` gives for the same arguments is more than luck."""
         rule = self._rule(metric, min_trades, pick)
-        winner = list(self._choose(rule)[0].params.values())
         with self._study.run() as study:
-            return Overfitting(**_core.overfit(*study, winner, self._tried, rule, whole("seed", seed)))
+            return Overfitting(**_core.overfit(*study, self._columns, self._tried, rule, whole("seed", seed)))
 
     def report(
         self, file: FilePath, metric: str | None = None, *, min_trades: int | None = None, pick: Pick = "best"
@@ -123,7 +132,7 @@ class Result(Table):
         """Writes a self-contained HTML page: a heat map of these rows, the winner and the verdict on it."""
         rule = self._rule(metric, min_trades, pick)
         then = f".report(file, {metric!r}, min_trades={min_trades!r}, pick={pick!r})"
-        page = self._study.page(file, *self._call, then)
+        page = self._study.report_file(file, *self._call, then)
         with self._study.run() as study:
             page.write_sweep(*study, self._study.metrics, self._columns, self._tried, rule)
 
@@ -133,14 +142,6 @@ class Result(Table):
             raise _core.Error("A plateau needs every row of the grid. Sweep it without top= or shard=.")
         min_trades = arguments.get("min_trades", 0) if min_trades is None else min_trades
         return choice_rule(metric or self.ranked_by, min_trades, pick)
-
-    def _choose(self, rule: _core.ChoiceRule) -> tuple[Row, str]:
-        strategy = self._study.strategy
-        combination, warning = _core.choose(strategy, self._columns, rule)
-        matches = np.ones(len(self), bool)
-        for name, value in zip(strategy.parameters, combination, strict=True):
-            matches &= self[name] == value
-        return self[int(matches.argmax())], warning
 
     def _ranking(self, count: int, metric: str) -> Column:
         ranking: Column = _core.rank(metric, self[metric], count)

@@ -13,8 +13,9 @@ import numpy as np
 
 from . import _core
 from ._bars import Bars, Data, ReadOptions, load, whole
+from ._columns import Column
 from ._progress import Progress
-from ._table import FilePath
+from ._table import FilePath, Table, absolute_paths, output_path
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -53,12 +54,18 @@ def reading_of(options: Options) -> ReadOptions:
     return cast(ReadOptions, {key: value for key, value in options.items() if key not in STUDY_KEYS})
 
 
-def parse(strategy: Strategy, params: Params | None, origin: str = "strategy") -> _core.Strategy:
+def file_of(strategy: Strategy) -> list[FilePath]:
+    """The strategy's path, if it is given as one; otherwise none."""
     # Every strategy has an `=` in it, so one line without one is a file's name.
-    if isinstance(strategy, str) and ("=" in strategy or "\n" in strategy or not strategy):
-        parsed = _core.Strategy.parse(strategy, origin)
-    else:
+    is_text = isinstance(strategy, str) and ("=" in strategy or "\n" in strategy or not strategy)
+    return [] if is_text else [strategy]
+
+
+def parse(strategy: Strategy, params: Params | None, origin: str = "strategy") -> _core.Strategy:
+    if file_of(strategy):
         parsed = _core.Strategy.load(os.path.expanduser(strategy))
+    else:
+        parsed = _core.Strategy.parse(str(strategy), origin)
     for name, values in () if params is None else params.items():
         if isinstance(values, range) and values and values.step > 0:  # As text, a huge range is never built.
             values = f"{values[0]}..{values[-1]} step {values.step}"
@@ -118,10 +125,17 @@ class Study:
     strategy: _core.Strategy
     bars: Bars
     options: Options
+    inputs: tuple[str, ...] = ()
+    """The files that the study reads, which none of its results may replace."""
 
     @classmethod
     def of(cls, strategy: Strategy, data: Data, params: Params | None, options: Options) -> Study:
-        return cls(parse(strategy, params), load(data, **reading_of(options)), options)
+        parsed, bars = parse(strategy, params), load(data, **reading_of(options))
+        return cls(parsed, bars, options, absolute_paths(file_of(strategy)) + bars._files)
+
+    def table(self, columns: Mapping[str, Column]) -> Table:
+        """A table of this study's results."""
+        return Table(columns)._computed_from(self.inputs)
 
     @contextmanager
     def run(self, executor: Any = None) -> Iterator[tuple[_core.Strategy, _core.Bars, _core.Run]]:
@@ -133,27 +147,33 @@ class Study:
     def metrics(self) -> list[str] | None:
         return metrics_of(self.options)
 
-    def page(self, file: FilePath, function: str, arguments: Mapping[str, Any], then: str = "") -> _core.Page:
+    def report_file(
+        self, file: FilePath, function: str, arguments: Mapping[str, Any], then: str = ""
+    ) -> _core.ReportFile:
         """A report's file, with the call that reproduces it."""
-        params = {name: _shortly(values) for name, values in self.strategy.parameters.items()}
+        params = {name: _as_range(values) for name, values in self.strategy.parameters.items()}
         shown = {"params": params, **arguments, **self.options, "progress": None}
         if self.bars.timezone != "UTC":
             shown["timezone"] = self.bars.timezone
         keywords = "".join(f", {key}={value!r}" for key, value in shown.items() if value is not None)
-        return _core.Page(
-            os.path.expanduser(file), self.bars._name, f"hullspeed.{function}(strategy, data{keywords}){then}"
+        return _core.ReportFile(
+            output_path(file, self.inputs),
+            self.bars._name,
+            f"hullspeed.{function}(strategy, data{keywords}){then}",
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = self.strategy.text, self.strategy.parameters, self.strategy.origin
-        return _restore, (parts, self.bars, {**self.options, "progress": None})
+        return _restore, (parts, self.bars, {**self.options, "progress": None}, self.inputs)
 
 
-def _restore(parts: tuple[str, Params, str], bars: Bars, options: Options) -> Study:
-    return Study(parse(*parts), bars, options)
+def _restore(
+    parts: tuple[str, Params, str], bars: Bars, options: Options, inputs: tuple[str, ...] = ()
+) -> Study:
+    return Study(parse(*parts), bars, options, inputs)
 
 
-def _shortly(values: Any) -> Any:
+def _as_range(values: Any) -> Any:
     """A parameter's values as a range, where they make one."""
     numbers = [int(value) if value.is_integer() else value for value in values.tolist()]
     if len(numbers) > 2 and all(isinstance(number, int) for number in numbers) and numbers[0] < numbers[1]:

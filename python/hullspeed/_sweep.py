@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
@@ -13,7 +14,7 @@ from ._bars import Data, whole
 from ._columns import Column
 from ._result import Result
 from ._study import Options, Params, Strategy, Study, choice_rule, numbers_for
-from ._table import FilePath
+from ._table import FilePath, absolute_paths
 
 if TYPE_CHECKING:
     from ._study import AnyExecutor
@@ -53,6 +54,8 @@ def sweep(
         part = shard[0] - 1, shard[1]
     study = Study.of(strategy, data, params, options)
     checkpoint = checkpoint and os.path.expanduser(checkpoint)
+    if checkpoint:
+        study = replace(study, inputs=study.inputs + absolute_paths([checkpoint]))
     limits = whole("top", top or 0), whole("min_trades", min_trades)
     with study.run(executor) as arguments:
         found = _core.sweep(*arguments, study.metrics, sort, *limits, part, checkpoint)
@@ -78,10 +81,9 @@ def evaluate(
     study = Study.of(strategy, data, params, options)
     tried = _matrix(study.strategy.parameters, combinations)
     with study.run(executor) as arguments:
-        columns = _core.evaluate(*arguments, study.metrics, tried)
-    return Result(
-        columns, study, ("evaluate", {}), _core.default_ranking(study.metrics), len(tried), _tried=tried
-    )
+        found = _core.evaluate(*arguments, study.metrics, tried)
+    ranked_by = _core.default_ranking(study.metrics)
+    return Result(found.pop("columns"), study, ("evaluate", {}), ranked_by, len(tried), **found, _tried=tried)
 
 
 def _in_order(parameters: Mapping[str, Column], values: Any) -> dict[str, float]:

@@ -1,11 +1,11 @@
-"""Columns of numpy arrays, and their ways out: pandas, Polars, Arrow, files and the screen."""
+"""Columns of numpy arrays, which convert to pandas, Polars and Arrow, and can be saved and shown."""
 
 from __future__ import annotations
 
 import html
 import os
-from collections.abc import Iterator, KeysView, Mapping
-from typing import TYPE_CHECKING, Any, overload
+from collections.abc import Iterable, Iterator, KeysView, Mapping
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
@@ -22,6 +22,21 @@ FilePath = str | os.PathLike[str]
 ROWS_SHOWN = 10
 
 
+def absolute_paths(files: Iterable[FilePath]) -> tuple[str, ...]:
+    """Paths that still lead to these files once the working directory has changed. `-` is standard input."""
+    paths = map(os.path.expanduser, files)
+    return tuple(
+        path if path == "-" or os.path.isabs(path) else os.path.join(os.getcwd(), path) for path in paths
+    )
+
+
+def output_path(file: FilePath, inputs: Iterable[str]) -> str:
+    """The path to write to. It is an Error if that would change one of the inputs."""
+    path = os.path.expanduser(file)
+    _core.refuse_overwriting([one for one in inputs if one == "-" or os.path.exists(one)], path)
+    return path
+
+
 class Table:
     """Named columns of equal length.
 
@@ -30,8 +45,14 @@ class Table:
     datetime64[ns] in UTC.
     """
 
+    _inputs: tuple[str, ...] = ()  # The files that it was computed from, which `save` must not replace.
+
     def __init__(self, columns: Mapping[str, Column]) -> None:
         self._columns = dict(columns)
+
+    def _computed_from(self, inputs: tuple[str, ...]) -> Self:
+        self._inputs = inputs
+        return self
 
     @staticmethod
     def of_row(row: Mapping[str, Any]) -> Table:
@@ -72,7 +93,9 @@ class Table:
         return self._columns[key]
 
     def _rows(self, rows: slice | Column) -> Table:
-        return Table({name: column[rows] for name, column in self._columns.items()})
+        return Table({name: column[rows] for name, column in self._columns.items()})._computed_from(
+            self._inputs
+        )
 
     def _row(self, row: int) -> dict[str, Any]:
         return {
@@ -102,8 +125,11 @@ class Table:
         return polars.DataFrame(self.to_arrow())
 
     def save(self, file: FilePath) -> None:
-        """Writes a .csv, .json, .parquet or .feather file, which appears whole or not at all."""
-        _core.write_table(self._columns, os.path.expanduser(file))
+        """Writes a .csv, .json, .parquet or .feather file, which appears whole or not at all.
+
+        It is an Error to save results over the prices or the strategy that they came from.
+        """
+        _core.write_table(self._columns, output_path(file, self._inputs))
 
     def _preview(self) -> tuple[str, Table]:
         """A caption, and the few rows that stand for the table."""

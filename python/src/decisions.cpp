@@ -1,7 +1,4 @@
-// From a sweep to a decision: choosing, overfitting, search, walk-forward, several symbols and reports.
-#include "hullspeed/each.h"
-#include "hullspeed/report.h"
-#include "hullspeed/search.h"
+// Binds choosing, the test for overfitting, search, walk-forward, several symbols and the reports.
 #include "run.h"
 #include "table/whole_file.h"
 
@@ -11,28 +8,36 @@ namespace {
 
 using Tried = std::optional<Array<double, 2>>;
 
-/// The parameters of the chosen row, and a warning or an empty text.
-std::pair<std::vector<double>, std::string> choose_row(const Strategy& strategy, const Dict& rows,
-                                                       const ChoiceRule& rule) {
-  const std::optional<Choice> choice = choose(strategy, from_columns(rows), rule);
-  if (!choice) throw Error(explain(strategy, rule, choice));
-  return {choice->combination, edge_warning(*choice)};
+/// Passes the conclusion on, or throws Error if nothing was chosen.
+Conclusion with_choice(Conclusion conclusion) {
+  if (!conclusion.choice) throw Error(conclusion.explanation);
+  return conclusion;
 }
 
-OverfitOptions overfit_options(Run& run, const Tried& tried, const ChoiceRule& rule) {
-  auto options = run.options<OverfitOptions>();
-  if (tried) options.tried = combinations_of(*tried);
-  options.min_trades = rule.min_trades;
-  return options;
+Conclusion conclusion_from(const Strategy& strategy, const Bars& bars, Run& run, const Dict& columns,
+                           const Tried& tried, const ChoiceRule& rule, const DecisionOptions& decision) {
+  const ResultTable rows = from_columns(columns);
+  const auto options = run.options<StudyOptions>();
+  std::optional<Combinations> combinations;
+  if (tried) combinations = combinations_of(*tried);
+  return run(
+      [&] { return conclude(strategy, bars, rows, rule, options, decision, std::move(combinations)); });
 }
 
-Dict run_overfit(const Strategy& strategy, const Bars& bars, Run& run, const std::vector<double>& winner,
-                 const Tried& tried, const ChoiceRule& rule, std::uint64_t seed) {
-  OverfitOptions options = overfit_options(run, tried, rule);
-  options.seed = seed;
-  const Overfitting found = run([&] { return assess_overfitting(strategy, bars, winner, options); });
+/// The parameters of the chosen row, and the notes on it.
+std::pair<std::vector<double>, nb::list> choose_row(const Strategy& strategy, const Bars& bars,
+                                                    const Dict& columns, const ChoiceRule& rule) {
+  const Conclusion conclusion = with_choice(conclude(strategy, bars, from_columns(columns), rule));
+  return {conclusion.choice->combination, texts_of(conclusion.notes)};
+}
+
+Dict overfit_record(const Strategy& strategy, const Bars& bars, Run& run, const Dict& columns,
+                    const Tried& tried, const ChoiceRule& rule, std::uint64_t seed) {
+  const Conclusion conclusion = with_choice(
+      conclusion_from(strategy, bars, run, columns, tried, rule, {.overfit = true, .seed = seed}));
+  const Overfitting& found = *conclusion.overfitting;
   Dict record;
-  record["verdict"] = to_str(to_text(verdict_on(found)));
+  record["verdict"] = to_str(to_text(*conclusion.verdict));
   record["trials"] = found.trials;
   record["sampled"] = found.sampled;
   record["sharpe"] = found.sharpe;
@@ -47,15 +52,18 @@ Dict run_overfit(const Strategy& strategy, const Bars& bars, Run& run, const std
   return record;
 }
 
-Dict run_search(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
-                const ChoiceRule& rule, const std::string& method, std::uint64_t budget, std::uint64_t seed) {
+Dict search_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
+                   const ChoiceRule& rule, const std::string& method, std::uint64_t budget,
+                   std::uint64_t seed) {
   auto options = run.options<SearchOptions>(metrics);
   options.rule = rule;
   options.method = search_method_named(method);
   options.budget = budget;
   options.seed = seed;
-  SearchResult result = run([&] { return search(strategy, bars, options); });
+  auto found = run([&] { return run_search(strategy, bars, options); });
+  SearchResult& result = found.result;
   Dict record;
+  record["notes"] = texts_of(found.notes);
   record["columns"] = to_columns(std::move(result.rows));
   record["tried"] = to_numpy(std::move(result.tried.values), {result.tried.count, result.tried.width});
   record["engine"] = result.engine;
@@ -64,35 +72,36 @@ Dict run_search(const Strategy& strategy, const Bars& bars, Run& run, const Name
 }
 
 /// What the report of a walk-forward study is made from.
-struct Walk {
+struct WalkForwardData {
   WalkForward result;
   Survey survey;
 };
 
-Dict run_walkforward(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
-                     const ChoiceRule& rule, const std::string& train, const std::string& test,
-                     bool anchored) {
+Dict walkforward_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
+                        const ChoiceRule& rule, const std::string& train, const std::string& test,
+                        bool anchored) {
   auto options = run.options<WalkForwardOptions>(metrics);
   options.rule = rule;
   options.train = train;
   options.test = test;
   options.anchored = anchored;
   Survey survey(strategy, rule);
-  WalkForward result = run([&] {
-    return walkforward(strategy, bars, options, [&](const ResultTable& rows) { survey.add(rows); });
-  });
+  const RowSink to_survey = [&](const ResultTable& rows) { survey.add(rows); };
+  auto found = run([&] { return run_walkforward(strategy, bars, options, std::nullopt, to_survey); });
+  WalkForward& result = found.result;
   Dict record = record_of(result.stitched);
   record["folds"] = to_columns(result.rows);
   record["verdict"] = to_str(to_text(result.verdict));
-  record["notes"] = to_list(result.notes);
-  record["walk"] = Walk{std::move(result), std::move(survey)};
+  record["notes"] = texts_of(found.notes);
+  record["warnings"] = texts_of(found.notes, Note::Topic::result);
+  record["walk"] = WalkForwardData{std::move(result), std::move(survey)};
   return record;
 }
 
 /// `load` gives the bars of the symbol with that number.
-Dict run_each(const Strategy& strategy, const std::vector<std::string>& names, const nb::callable& load,
-              Run& run, const Names& metrics, const std::optional<std::string>& sort, std::size_t top,
-              std::uint64_t min_trades, const std::string& pick) {
+Dict each_record(const Strategy& strategy, const std::vector<std::string>& names, const nb::callable& load,
+                 Run& run, const Names& metrics, const std::optional<std::string>& sort, std::size_t top,
+                 std::uint64_t min_trades, const std::string& pick) {
   auto options = run.options<EachOptions>(metrics);
   if (sort) options.sort = metric_named(*sort);
   options.top = top;
@@ -106,8 +115,10 @@ Dict run_each(const Strategy& strategy, const std::vector<std::string>& names, c
                          return nb::cast<Bars>(load(number));
                        }});
   }
-  EachResult result = run([&] { return sweep_each(strategy, symbols, options); });
+  auto found = run([&] { return run_sweep_each(strategy, symbols, options); });
+  EachResult& result = found.result;
   Dict record;
+  record["notes"] = texts_of(found.notes);
   record["rows"] = to_columns(std::move(result.rows));
   record["ranking"] = to_columns(std::move(result.ranking));
   record["choice"] = result.choice ? nb::cast(result.choice->combination) : nb::none();
@@ -115,49 +126,45 @@ Dict run_each(const Strategy& strategy, const std::vector<std::string>& names, c
 }
 
 /// A report that is yet to be written.
-struct Page {
+struct ReportFile {
   std::filesystem::path file;
   std::string data;
   std::string command;
 
+  /// The file is opened first, so that a bad path fails at once.
   template <typename Render>
-  void write(Run& run, const Names& metrics, Render render) const {
-    auto options = run.options<ReportOptions>(metrics);
-    options.data = data;
-    options.command = command;
+  void write(Render render) const {
     table::WholeFile output(file);
-    output.write(run([&] { return render(options); }));
+    output.write(render(ReportRequest{data, command}));
     output.commit();
   }
 };
 
-void write_sweep_report(const Page& page, const Strategy& strategy, const Bars& bars, Run& run,
+void write_sweep_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
                         const Names& metrics, const Dict& columns, const Tried& tried,
                         const ChoiceRule& rule) {
-  const ResultTable rows = from_columns(columns);
-  const OverfitOptions assessing = overfit_options(run, tried, rule);
-  page.write(run, metrics, [&](const ReportOptions& options) {
-    Survey survey(strategy, rule);
-    survey.add(rows);
-    const std::optional<Choice> choice = choose(strategy, rows, rule);
-    std::optional<Overfitting> overfitting;
-    if (choice) overfitting = assess_overfitting(strategy, bars, choice->combination, assessing);
-    return sweep_report(strategy, bars, survey, choice, overfitting, options);
+  file.write([&](ReportRequest request) {
+    request.metrics = metrics ? metrics_named(*metrics) : default_metrics();
+    return conclusion_from(strategy, bars, run, columns, tried, rule, {.report = std::move(request)}).report;
   });
 }
 
-void write_backtest_report(const Page& page, const Strategy& strategy, const Bars& bars, Run& run,
+void write_backtest_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
                            const Names& metrics, const std::vector<double>& combination) {
-  page.write(run, metrics, [&](const ReportOptions& options) {
-    const Backtest result = backtest(strategy, bars, combination, run.options<BacktestOptions>(metrics));
-    return backtest_report(strategy, bars, result, options);
+  auto options = run.options<BacktestOptions>(metrics);
+  options.keep_series = false;
+  file.write([&](const ReportRequest& request) {
+    return run([&] { return run_backtest(strategy, bars, combination, options, request).report; });
   });
 }
 
-void write_walkforward_report(const Page& page, const Strategy& strategy, const Bars& bars, Run& run,
-                              const Names& metrics, const Walk& walk) {
-  page.write(run, metrics, [&](const ReportOptions& options) {
-    return walkforward_report(strategy, bars, walk.result, walk.survey, options);
+void write_walkforward_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
+                              const Names& metrics, const WalkForwardData& walk) {
+  auto options = run.options<ReportOptions>(metrics);
+  file.write([&](const ReportRequest& request) {
+    options.data = request.data;
+    options.command = request.command;
+    return run([&] { return walkforward_report(strategy, bars, walk.result, walk.survey, options); });
   });
 }
 
@@ -168,18 +175,18 @@ void bind_decisions(nb::module_& module) {
       .def(nb::new_([](const std::string& metric, std::uint64_t min_trades, const std::string& pick) {
         return ChoiceRule{metric_named(metric), min_trades, pick_named(pick)};
       }));
-  const nb::class_<Walk> opaque(module, "Walk");
-  nb::class_<Page>(module, "Page")
+  const nb::class_<WalkForwardData> opaque(module, "WalkForwardData");
+  nb::class_<ReportFile>(module, "ReportFile")
       .def(nb::init<std::filesystem::path, std::string, std::string>())
       .def("write_sweep", write_sweep_report)
       .def("write_backtest", write_backtest_report)
       .def("write_walkforward", write_walkforward_report);
   module.def("choose", choose_row);
-  module.def("overfit", run_overfit);
-  module.def("search", run_search);
-  module.def("walkforward", run_walkforward);
+  module.def("overfit", overfit_record);
+  module.def("search", search_record);
+  module.def("walkforward", walkforward_record);
   module.def("symbol_names", symbol_names);
-  module.def("sweep_each", run_each);
+  module.def("sweep_each", each_record);
 }
 
 }  // namespace hullspeed::python

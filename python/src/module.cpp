@@ -1,3 +1,4 @@
+// Defines the module, its exception and the entry point of the command line.
 #include "bindings.h"
 #include "cli/cli.h"
 #include "cli/listings.h"

@@ -31,6 +31,14 @@ void run_interruptibly(Monitor& monitor, nb::handle progress, const std::functio
   running.get();
 }
 
+nb::list texts_of(const std::vector<Note>& notes, std::optional<Note::Topic> topic) {
+  nb::list texts;
+  for (const Note& note : notes) {
+    if (!topic || note.topic == topic) texts.append(to_str(note.text));
+  }
+  return texts;
+}
+
 Combinations combinations_of(const Array<double, 2>& rows) {
   return {rows.shape(0), rows.shape(1), {rows.data(), rows.data() + rows.size()}};
 }

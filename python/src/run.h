@@ -1,10 +1,11 @@
+// Running a study from Python, with Ctrl-C, a progress bar and an executor.
 #pragma once
 
 #include <functional>
 #include <optional>
 
 #include "bindings.h"
-#include "hullspeed/backtest.h"
+#include "hullspeed/run.h"
 
 namespace hullspeed::python {
 
@@ -15,7 +16,7 @@ using Names = std::optional<std::vector<std::string>>;
 /// it cancels the monitor, waits for the work to stop, and lets the exception go on.
 void run_interruptibly(Monitor& monitor, nb::handle progress, const std::function<void()>& work);
 
-/// The options of one call of a study.
+/// The options of one call of a study. Calling it runs some work interruptibly, and gives the result.
 struct Run {
   StudyOptions study;
   nb::object progress;
@@ -52,7 +53,10 @@ struct Run {
 /// Jobs that keep their trades, which are small, run on the engine that `local` describes.
 std::unique_ptr<Engine> make_dispatching_engine(nb::handle dispatcher, const EngineOptions& local);
 
+/// The tables and the open trade of a backtest, without its series.
 Dict record_of(Backtest backtest);
+/// The texts of all the notes, or of those on one topic.
+nb::list texts_of(const std::vector<Note>& notes, std::optional<Note::Topic> topic = {});
 
 /// One combination for each row.
 Combinations combinations_of(const Array<double, 2>& rows);

@@ -1,3 +1,4 @@
+// Binds Strategy and the list of indicators.
 #include "hullspeed/strategy.h"
 
 #include "bindings.h"

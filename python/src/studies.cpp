@@ -1,6 +1,4 @@
 // Sweeps, backtests and the two checks. Each gives a dict, from which Python makes its result.
-#include "hullspeed/sweep.h"
-#include "hullspeed/verify.h"
 #include "run.h"
 
 namespace hullspeed::python {
@@ -17,18 +15,20 @@ void make_run(Run* run, std::string from, std::string to, double periods_per_yea
     run->study.engine.factory = [run, local] { return make_dispatching_engine(run->dispatcher, local); };
 }
 
-Dict run_sweep(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
-               const std::optional<std::string>& sort, std::size_t top, std::uint64_t min_trades,
-               const std::optional<std::pair<std::uint64_t, std::uint64_t>>& shard,
-               const std::optional<std::filesystem::path>& checkpoint) {
+Dict sweep_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
+                  const std::optional<std::string>& sort, std::size_t top, std::uint64_t min_trades,
+                  const std::optional<std::pair<std::uint64_t, std::uint64_t>>& shard,
+                  const std::optional<std::filesystem::path>& checkpoint) {
   auto options = run.options<SweepOptions>(metrics);
   if (sort) options.sort = metric_named(*sort);
   options.top = top;
   options.min_trades = min_trades;
   if (shard) options.points = shard_of(strategy, shard->first, shard->second);
   if (checkpoint) options.checkpoint = *checkpoint;
-  SweepResult result = run([&] { return sweep(strategy, bars, options); });
+  auto found = run([&] { return run_sweep(strategy, bars, options); });
+  SweepResult& result = found.result;
   Dict record;
+  record["notes"] = texts_of(found.notes);
   record["columns"] = to_columns(std::move(result.rows));
   record["ranked_by"] = to_str(name_of(result.ranked_by));
   record["combinations"] = result.combinations;
@@ -38,29 +38,44 @@ Dict run_sweep(const Strategy& strategy, const Bars& bars, Run& run, const Names
   return record;
 }
 
-Dict run_list(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
-              const Array<double, 2>& rows) {
+Dict evaluate_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
+                     const Array<double, 2>& rows) {
   const auto options = run.options<SweepOptions>(metrics);
   const Combinations combinations = combinations_of(rows);
-  return to_columns(run([&] { return evaluate(strategy, bars, combinations, options); }));
+  auto found = run([&] { return run_evaluate(strategy, bars, combinations, options); });
+  Dict record;
+  record["columns"] = to_columns(std::move(found.result));
+  record["notes"] = texts_of(found.notes);
+  return record;
 }
 
-Dict run_backtest(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
-                  const std::optional<std::vector<double>>& combination) {
-  const auto options = run.options<BacktestOptions>(metrics);
-  return record_of(run([&] {
-    return combination ? backtest(strategy, bars, *combination, options) : backtest(strategy, bars, options);
-  }));
+Dict backtest_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
+                     const std::optional<std::vector<double>>& combination) {
+  auto options = run.options<BacktestOptions>(metrics);
+  options.keep_series = false;
+  auto found = run([&] { return run_backtest(strategy, bars, combination, options); });
+  Dict record = record_of(std::move(found.result));
+  record["notes"] = texts_of(found.notes);
+  return record;
 }
 
-Dict run_verify(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics, bool all,
-                std::optional<std::uint64_t> sample, std::uint64_t seed) {
+Dict series_columns(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
+                    const std::optional<std::vector<double>>& combination) {
+  auto options = run.options<BacktestOptions>(metrics);
+  options.engine = {.engine = "reference"};  // Another would add only a summary and trades.
+  return to_columns(run([&] { return run_backtest(strategy, bars, combination, options).result.series; }));
+}
+
+Dict verify_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics, bool all,
+                   std::optional<std::uint64_t> sample, std::uint64_t seed) {
   auto options = run.options<VerifyOptions>(metrics);
   options.all = all;
   options.sample = sample.value_or(options.sample);
   options.seed = seed;
-  const Verification result = run([&] { return verify(strategy, bars, options); });
+  const auto found = run([&] { return run_verify(strategy, bars, options); });
+  const Verification& result = found.result;
   Dict record;
+  record["notes"] = texts_of(found.notes);
   record["passed"] = result.passed();
   record["difference"] = result.difference ? nb::object(to_str(result.difference->message)) : nb::none();
   record["combinations"] = result.combinations;
@@ -72,7 +87,7 @@ Dict run_verify(const Strategy& strategy, const Bars& bars, Run& run, const Name
   return record;
 }
 
-Dict run_compare(const Dict& expected, const Dict& actual, bool fp32) {
+Dict compare_record(const Dict& expected, const Dict& actual, bool fp32) {
   const Comparison result =
       compare(from_columns(expected), from_columns(actual), fp32 ? Standard::parity : Standard::gate);
   Dict record;
@@ -95,7 +110,6 @@ Dict record_of(Backtest backtest) {
   record["summary"] = to_columns(std::move(backtest.summary));
   record["trades"] = to_columns(std::move(backtest.trades));
   record["equity"] = to_columns(std::move(backtest.equity));
-  record["series"] = to_columns(std::move(backtest.series));
   record["open_trade"] = nb::none();
   if (const std::optional<Trade>& trade = backtest.open_trade) {
     Dict open;
@@ -112,17 +126,20 @@ void bind_studies(nb::module_& module) {
   nb::class_<Run>(module, "Run")
       .def("__init__", make_run, "start"_a, "end"_a, "periods_per_year"_a, "engine"_a, "threads"_a,
            "device"_a, "precision"_a, "simd"_a, "progress"_a.none(), "dispatcher"_a.none());
-  module.def("sweep", run_sweep, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(), "sort"_a.none(),
+  module.def("sweep", sweep_record, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(), "sort"_a.none(),
              "top"_a, "min_trades"_a, "shard"_a.none(), "checkpoint"_a.none());
-  module.def("evaluate", run_list, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(), "combinations"_a);
-  module.def("backtest", run_backtest, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(),
+  module.def("evaluate", evaluate_record, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(),
+             "combinations"_a);
+  module.def("backtest", backtest_record, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(),
              "combination"_a.none());
-  module.def("verify", run_verify, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(), "all"_a,
+  module.def("backtest_series", series_columns, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(),
+             "combination"_a.none());
+  module.def("verify", verify_record, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(), "all"_a,
              "sample"_a.none(), "seed"_a);
   module.def("buy_and_hold", [](const Bars& bars, Run& run, const std::vector<std::string>& metrics) {
     return to_columns(run([&] { return buy_and_hold(bars, metrics_named(metrics), run.study); }));
   });
-  module.def("compare", run_compare, "expected"_a, "actual"_a, "fp32"_a);
+  module.def("compare", compare_record, "expected"_a, "actual"_a, "fp32"_a);
 }
 
 }  // namespace hullspeed::python

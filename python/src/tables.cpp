@@ -5,6 +5,8 @@
 
 #include "bindings.h"
 #include "hullspeed/study.h"
+#include "table/file_format.h"
+#include "table/overwriting.h"
 
 namespace hullspeed::python {
 
@@ -38,6 +40,22 @@ nb::any rank(const std::string& metric_name, const Array<double>& scores, std::s
     return a < b ? !ranks_ahead(metric, scores(b), scores(a)) : ranks_ahead(metric, scores(a), scores(b));
   });
   return to_numpy(std::move(rows), {top});
+}
+
+/// Text is written in parts, so that a long table is never copied whole. Arrow's formats would show the cuts.
+void write_columns(const Dict& columns, const std::filesystem::path& file) {
+  std::size_t rows = 0;
+  for (const auto [name, cells] : columns) rows = std::max(rows, nb::len(cells));
+  const std::size_t part = table::is_arrow_format(table::format_by_extension(file)) ? rows : 65536;
+  const std::unique_ptr<TableWriter> writer = open_table(file, {}, arrow_formats());
+  std::size_t first = 0;
+  do {
+    Dict some;
+    for (const auto [name, cells] : columns) some[name] = cells[nb::slice(first, first + part)];
+    writer->append(from_columns(some));
+    first += part;
+  } while (first < rows);
+  writer->finish();
 }
 
 }  // namespace
@@ -100,9 +118,11 @@ void bind_tables(nb::module_& module) {
       "metrics"_a.none());
   module.def("rank", rank, "metric"_a, "scores"_a, "top"_a);
   module.def("to_text", [](const Dict& columns) { return to_str(to_text(from_columns(columns))); });
-  module.def("write_table", [](const Dict& columns, const std::filesystem::path& file) {
-    write_table(from_columns(columns), file, arrow_formats());
-  });
+  module.def("write_table", write_columns);
+  module.def("refuse_overwriting",
+             [](const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output) {
+               table::refuse_overwriting(inputs, {&output, 1});
+             });
   module.def("read_table",
              [](const std::filesystem::path& file) { return to_columns(read_table(file, arrow_formats())); });
 }

@@ -1,3 +1,4 @@
+// `hullspeed backtest`: one combination's trades, equity and series.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -56,32 +57,30 @@ int backtest_command(Call& call) {
   input.protect_from({output.file, trades_file, equity_file, series_file, asked.report});
   const Strategy strategy = input.load_strategy();
   const Bars bars = input.data.load();
-  const auto open = [&](const std::string& file) {
-    return file.empty() ? nullptr : open_table(file, file == "-" ? output.format : "", call.hooks().arrow);
-  };
-  const auto trades = open(trades_file);
-  const auto equity = open(equity_file);
-  const auto series = open(series_file);
+  const auto trades = output.open_other(call, trades_file);
+  const auto equity = output.open_other(call, equity_file);
+  const auto series = output.open_other(call, series_file);
+  options.keep_series = series != nullptr;
   // Standard output holds one table, so the summary gives way to another that is sent there.
   const bool output_taken = trades_file == "-" || equity_file == "-" || series_file == "-";
   const auto summary = output_taken && output.file.empty() ? nullptr : output.open(call);
-  ReportFile report(call, asked.report, input.data, options);
+  ReportFile report(call, asked.report, input.data);
 
-  const Backtest result = backtest(strategy, bars, options);
-  if (trades) write_rows(call, *trades, result.trades);
-  if (equity) write_rows(call, *equity, result.equity);
-  if (series) write_rows(call, *series, result.series);
-  if (summary) write_rows(call, *summary, result.summary);
-  if (output.shown() && !output_taken) {
-    print(beside_buy_and_hold(result.summary, {"strategy"}, buy_and_hold(bars, options.metrics, options)) +
-          '\n');
-    show_trades(result);
-  }
-  if (result.trades.rows() == 0 && !result.open_trade) {
-    note("note: the strategy made no trade. --series shows its rules bar by bar.");
-  }
-  note_basis(bars, result.range, options.metrics, options.periods_per_year);
-  if (report) report.write(backtest_report(strategy, bars, result, report.options));
+  const auto show = [&](const StudyRun<Backtest>& run) {
+    const Backtest& result = run.result;
+    if (trades) write_rows(call, *trades, result.trades);
+    if (equity) write_rows(call, *equity, result.equity);
+    if (series) write_rows(call, *series, result.series);
+    if (summary) write_rows(call, *summary, result.summary);
+    if (output.shown() && !output_taken) {
+      print(beside_buy_and_hold(result.summary, {"strategy"}, buy_and_hold(bars, options.metrics, options)) +
+            '\n');
+      show_trades(result);
+    }
+    print_notes(run.notes, Note::Topic::result);
+    note_basis(bars, result.range, options.metrics, options.periods_per_year);
+  };
+  report.write(run_backtest(strategy, bars, std::nullopt, options, report.request(), show));
   return 0;
 }
 

@@ -21,7 +21,7 @@ namespace hullspeed::cli {
 std::uint64_t parse_whole(std::string_view text, std::uint64_t most);
 double parse_number(std::string_view text);
 
-/// One call of one command.
+/// One run of a command: its arguments, the options that it declares, and its monitor.
 class Call {
  public:
   Call(std::string name, std::string summary, std::vector<std::string> arguments, const Hooks& hooks,

@@ -1,3 +1,4 @@
+// Finds the command that was named, runs it, and turns its errors into an exit status.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -32,6 +32,12 @@ void print(std::string_view text) { table::WholeFile("-").write(text); }
 
 void note(std::string_view line) { to_standard_error(std::string(line) + '\n'); }
 
+void print_notes(const std::vector<Note>& notes, Note::Topic topic) {
+  for (const Note& one : notes) {
+    if (one.topic == topic) note((topic == Note::Topic::choice ? "warning: " : "note: ") + one.text);
+  }
+}
+
 std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -52,6 +58,19 @@ bool Output::shown() const {
 std::unique_ptr<TableWriter> Output::open(const Call& call) const {
   if (file.empty() && shown()) return nullptr;
   return open_table(file.empty() ? "-" : file, format, call.hooks().arrow);
+}
+
+std::unique_ptr<TableWriter> Output::open_other(const Call& call, const std::string& name) const {
+  return name.empty() ? nullptr : open_table(name, name == "-" ? format : "", call.hooks().arrow);
+}
+
+void Output::say(const std::string& text) const {
+  const bool rows_go_elsewhere = !file.empty() && file != "-" && file != "/dev/stdout";
+  if (shown() || rows_go_elsewhere) {
+    print(text + '\n');
+  } else {
+    note(text);
+  }
 }
 
 void Output::deliver(const Call& call, const ResultTable& table) const {

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "cli/command.h"
+#include "hullspeed/notes.h"
 
 namespace hullspeed::cli {
 
@@ -17,6 +18,8 @@ namespace hullspeed::cli {
 void print(std::string_view text);
 /// Writes a line to standard error.
 void note(std::string_view line);
+/// Writes the notes on one topic there.
+void print_notes(const std::vector<Note>& notes, Note::Topic topic);
 /// `1,234,567`.
 std::string grouped(std::uint64_t count);
 /// `1 trade`, `1,234 trades`.
@@ -29,10 +32,15 @@ struct Output {
   /// The writer of all the rows, or null if they are only for show. Open it before the work, so that a bad
   /// path fails at once.
   std::unique_ptr<TableWriter> open(const Call& call) const;
+  /// The writer of a further table, such as that of --trades, or null if the name is empty.
+  std::unique_ptr<TableWriter> open_other(const Call& call, const std::string& name) const;
   /// Whether standard output is to get a summary for people.
   bool shown() const;
   /// For a result that is at hand and short: writes it, shows it, or both.
   void deliver(const Call& call, const ResultTable& table) const;
+  /// Prints words for people: on standard output unless rows are going there, and otherwise on standard
+  /// error.
+  void say(const std::string& text) const;
 
   std::string file;
   std::string format;

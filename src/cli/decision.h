@@ -1,4 +1,4 @@
-// From rows to a decision: the options and steps that sweep, search, backtest and walkforward share.
+// The options that ask for a choice, a verdict or a report, and the printing of each.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +7,12 @@
 
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "hullspeed/each.h"
-#include "hullspeed/report.h"
+#include "hullspeed/run.h"
 #include "table/whole_file.h"
 
 namespace hullspeed::cli {
 
-/// Each command declares those of the options that it takes.
+/// --min-trades, --pick, --overfit, --seed and --report. Each command declares those that it takes.
 struct DecisionInput {
   void declare_min_trades(Call& call);
   void declare_pick(Call& call);
@@ -29,40 +28,26 @@ struct DecisionInput {
   std::string report;
 };
 
-/// Prints words for people: on standard output unless rows are going there, and otherwise as a note.
-void tell(const Output& output, const std::string& text);
-
 /// The file of --report, if one was asked for. Make it before the work, so that a bad path fails at once.
 class ReportFile {
  public:
-  ReportFile(const Call& call, const std::string& file, const DataInput& data, const StudyOptions& study);
-  explicit operator bool() const { return file_.has_value(); }
-  void write(const std::string& html);
+  ReportFile(const Call& call, const std::string& file, const DataInput& data);
 
-  ReportOptions options;
+  /// Empty without --report.
+  const std::optional<ReportRequest>& request() const { return request_; }
+  /// Does nothing without --report.
+  void write(const Conclusion& conclusion);
 
  private:
   std::string name_;
+  std::optional<ReportRequest> request_;
   std::optional<table::WholeFile> file_;
 };
 
-/// Watches the rows of a sweep or a search. Then it chooses, judges and reports, as far as it was asked to.
-class Decision {
- public:
-  Decision(const Call& call, const DecisionInput& asked, const DataInput& data, const Strategy& strategy,
-           const StudyOptions& study, const ChoiceRule& rule);
-  void add(const ResultTable& rows);
-  /// `tried` is what the rows came from, if not the whole grid.
-  void conclude(const Bars& bars, const Output& output, std::optional<Combinations> tried = {});
-
- private:
-  const DecisionInput& asked_;
-  const Strategy& strategy_;
-  ChoiceRule rule_;
-  Chooser chooser_;
-  Survey survey_;
-  ReportFile report_;
-};
+/// Prints what a sweep or a search chose, if the options make that more than the top row, and any warning.
+void print_choice(const Conclusion& conclusion, const DecisionInput& asked, const Output& output);
+/// Prints the verdict, if --overfit asked for it.
+void print_verdict(const Conclusion& conclusion, const DecisionInput& asked, const Output& output);
 
 /// The rest of the sweep command, once --each is given.
 int sweep_each_file(Call& call, const StudyInput& input, const Strategy& strategy, EachOptions options,

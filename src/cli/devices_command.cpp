@@ -1,3 +1,4 @@
+// `hullspeed devices`: the devices that the GPU engine can use.
 #include "cli/console.h"
 #include "cli/listings.h"
 

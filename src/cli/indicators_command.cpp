@@ -1,3 +1,4 @@
+// `hullspeed indicators`: the functions that a strategy can call.
 #include "cli/console.h"
 #include "cli/listings.h"
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "cli/console.h"
-#include "cli/slips.h"
 #include "table/overwriting.h"
 
 namespace hullspeed::cli {
@@ -68,7 +67,7 @@ Strategy StudyInput::load_strategy() const {
     strategy.set(without_margins(parameter.substr(0, equals)),
                  std::string_view(parameter).substr(equals + 1));
   }
-  note_slips(strategy);
+  print_notes(strategy_notes(strategy), Note::Topic::strategy);
   return strategy;
 }
 

@@ -25,7 +25,7 @@ struct DataInput {
 /// STRATEGY DATA..., -p, the reader's options, and those of `options`, whose monitor it also sets.
 struct StudyInput {
   void declare(Call& call, StudyOptions& options);
-  /// With the -p values in place.
+  /// With the -p values in place. Prints the notes on it, so that they come before any long work.
   Strategy load_strategy() const;
   /// Throws Error if writing `outputs` or standard output would change an input, or if two outputs are one
   /// file.

@@ -1,3 +1,4 @@
+// `hullspeed inspect`: what was understood of price files.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,3 +1,4 @@
+// A command's options, described apart from the library that parses them.
 #pragma once
 
 #include <cstdint>

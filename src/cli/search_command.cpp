@@ -1,3 +1,4 @@
+// `hullspeed search`: some combinations of a grid too large to sweep.
 #include <fmt/format.h>
 
 #include "cli/decision.h"
@@ -34,25 +35,32 @@ int search_command(Call& call) {
   options.seed = asked.seed;
   options.rule = asked.rule(metric.value_or(default_ranking(options.metrics)));
   const auto writer = output.open(call);
-  Decision decision(call, asked, input.data, strategy, options, options.rule);
-  SearchResult result = [&] {
-    const ProgressBar progress(call.monitor());
-    return search(strategy, bars, options);
-  }();
+  ReportFile report(call, asked.report, input.data);
 
-  if (writer) write_rows(call, *writer, top > 0 ? result.rows.head(top) : result.rows);
-  const std::string tried = counted(result.tried.count, "combination");
-  if (output.shown()) {
-    const ResultTable best = result.rows.head(writer || top == 0 ? 10 : top);
-    print(fmt::format("The best {} of {} tried, by {}:\n\n{}\n", grouped(best.rows()), tried,
-                      name_of(options.rule.metric), to_text(best)));
-  }
-  note_basis(bars, bar_range(bars, options.from, options.to), result.metrics, options.periods_per_year);
-  note(fmt::format("Tried {} by {} with seed {} in {:.3f} s on {}.{}", tried, method, options.seed,
-                   result.seconds, result.engine,
-                   result.tried.count < options.budget ? " No others were found on the grid." : ""));
-  decision.add(result.rows);
-  decision.conclude(bars, output, std::move(result.tried));
+  std::optional<ProgressBar> progress(call.monitor());
+  const auto show = [&](const StudyRun<SearchResult>& run) {
+    const SearchResult& result = run.result;
+    progress.reset();
+    if (writer && top == 0) write_rows(call, *writer, result.rows);
+    if (writer && top > 0) write_rows(call, *writer, result.rows.head(top));
+    const std::string tried = counted(result.tried.count, "combination");
+    if (output.shown()) {
+      const ResultTable best = result.rows.head(writer || top == 0 ? 10 : top);
+      print(fmt::format("The best {} of {} tried, by {}:\n\n{}\n", grouped(best.rows()), tried,
+                        name_of(options.rule.metric), to_text(best)));
+    }
+    note_basis(bars, bar_range(bars, options.from, options.to), result.metrics, options.periods_per_year);
+    note(fmt::format("Tried {} by {} with seed {} in {:.3f} s on {}.{}", tried, method, options.seed,
+                     result.seconds, result.engine,
+                     result.tried.count < options.budget ? " No others were found on the grid." : ""));
+    print_notes(run.notes, Note::Topic::result);
+    print_choice(run, asked, output);
+    progress.emplace(call.monitor());
+  };
+  const auto run = run_search(strategy, bars, options, {asked.overfit, asked.seed, report.request()}, show);
+  progress.reset();
+  print_verdict(run, asked, output);
+  report.write(run);
   return 0;
 }
 

@@ -1,3 +1,4 @@
+// `hullspeed sweep`: every combination of a strategy's parameters.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +7,6 @@
 #include "cli/console.h"
 #include "cli/decision.h"
 #include "cli/inputs.h"
-#include "cli/slips.h"
 #include "hullspeed/sweep.h"
 
 namespace hullspeed::cli {
@@ -83,48 +83,50 @@ int sweep_command(Call& call) {
   options.checkpoint = checkpoint;
   if (!shard.empty()) options.points = parse_shard(strategy, shard);
   options.min_trades = asked.min_trades;
-  const ChoiceRule rule = asked.rule(options.sort.value_or(default_ranking(options.metrics)));
+  const Pick pick = pick_named(asked.pick);
   const bool judged = asked.overfit || !asked.report.empty();
-  if (!shard.empty() && (judged || rule.pick == Pick::plateau)) {
+  if (!shard.empty() && (judged || pick == Pick::plateau)) {
     throw Error("--overfit, --report and --pick plateau need the whole grid, which --shard leaves out");
   }
   if (each && judged)
     throw Error("--overfit and --report are about one symbol. Run them on one file, without --each");
   if (!each && !ranking.empty()) throw Error("--ranking ranks across symbols, so it needs --each");
-  if (each) return sweep_each_file(call, input, strategy, {options, rule.pick}, output, ranking);
+  if (each) return sweep_each_file(call, input, strategy, {options, pick}, output, ranking);
 
   const Bars bars = input.data.load();
-  Decision decision(call, asked, input.data, strategy, options, rule);
+  ReportFile report(call, asked.report, input.data);
   const std::unique_ptr<TableWriter> writer = output.open(call);
 
   // Rows in grid order go straight to their file, and the sweep keeps only those that may be shown.
   const bool streamed = writer && !options.sort && options.top == 0;
   const std::size_t shown = writer || options.top == 0 ? best_rows_shown : options.top;
   if (streamed || !writer) options.top = shown;
-  TradeWatch watch;
-  const SweepResult result = [&] {
-    const ProgressBar progress(call.monitor());
-    return sweep(strategy, bars, options, [&](const ResultTable& rows) {
-      if (streamed) writer->append(rows);
-      decision.add(rows);
-      watch.add(rows);
-    });
-  }();
-  if (streamed) {
-    writer->finish();
-  } else if (writer) {
-    write_rows(call, *writer, result.rows);
-  }
-
-  if (output.shown()) {
-    show_best(result, shown, bars, options);
-  } else if (!streamed) {
-    note_buy_and_hold(buy_and_hold(bars, result.metrics, options));
-  }
-  note_basis(bars, result.range, result.metrics, options.periods_per_year);
-  note_speed(result);
-  watch.note_if_none();
-  decision.conclude(bars, output);
+  const RowSink stream = [&](const ResultTable& rows) { writer->append(rows); };
+  std::optional<ProgressBar> progress(call.monitor());
+  const auto show = [&](const StudyRun<SweepResult>& run) {
+    const SweepResult& result = run.result;
+    progress.reset();
+    if (streamed) {
+      writer->finish();
+    } else if (writer) {
+      write_rows(call, *writer, result.rows);
+    }
+    if (output.shown()) {
+      show_best(result, shown, bars, options);
+    } else if (!streamed) {
+      note_buy_and_hold(buy_and_hold(bars, result.metrics, options));
+    }
+    note_basis(bars, result.range, result.metrics, options.periods_per_year);
+    note_speed(result);
+    print_notes(run.notes, Note::Topic::result);
+    print_choice(run, asked, output);
+    progress.emplace(call.monitor());
+  };
+  const auto run = run_sweep(strategy, bars, options, pick, {asked.overfit, asked.seed, report.request()},
+                             streamed ? stream : RowSink(), show);
+  progress.reset();
+  print_verdict(run, asked, output);
+  report.write(run);
   return 0;
 }
 

@@ -1,9 +1,9 @@
+// `hullspeed sweep --each`: one grid over several symbols.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "cli/decision.h"
-#include "cli/slips.h"
 
 namespace hullspeed::cli {
 
@@ -16,21 +16,17 @@ int sweep_each_file(Call& call, const StudyInput& input, const Strategy& strateg
   }
   const bool output_taken = ranking_file == "-";
   const auto writer = output_taken && output.file.empty() ? nullptr : output.open(call);
-  const auto ranking = ranking_file.empty()
-                           ? nullptr
-                           : open_table(ranking_file, output_taken ? output.format : "", call.hooks().arrow);
+  const auto ranking = output.open_other(call, ranking_file);
 
   // Rows in grid order go straight to their file, and only each symbol's best is kept.
   const bool streamed = writer && !options.sort && options.top == 0;
   if (streamed || (!writer && options.top == 0)) options.top = 1;
-  TradeWatch watch;
-  const EachResult result = [&] {
+  const RowSink stream = [&](const ResultTable& rows) { writer->append(rows); };
+  const auto run = [&] {
     const ProgressBar progress(call.monitor());
-    return sweep_each(strategy, symbols, options, [&](const ResultTable& rows) {
-      if (streamed) writer->append(rows);
-      watch.add(rows);
-    });
+    return run_sweep_each(strategy, symbols, options, streamed ? stream : RowSink());
   }();
+  const EachResult& result = run.result;
   if (streamed) {
     writer->finish();
   } else if (writer) {
@@ -43,14 +39,14 @@ int sweep_each_file(Call& call, const StudyInput& input, const Strategy& strateg
     if (output.shown() && (streamed || !writer)) {
       print(fmt::format("The best of each symbol, by {}:\n\n{}\n", metric, to_text(result.rows)));
     }
-    tell(output, fmt::format("The best across {}, by mean {}:\n\n{}", counted(symbols.size(), "symbol"),
-                             metric, to_text(result.ranking.head(10))));
-    if (options.pick == Pick::plateau) tell(output, explain(strategy, result.rule, result.choice));
+    output.say(fmt::format("The best across {}, by mean {}:\n\n{}", counted(symbols.size(), "symbol"), metric,
+                           to_text(result.ranking.head(10))));
+    if (options.pick == Pick::plateau) output.say(run.explanation);
   }
-  if (result.choice && !result.choice->edges.empty()) note("warning: " + edge_warning(*result.choice));
+  print_notes(run.notes, Note::Topic::choice);
   note(fmt::format("Swept {} over {} in {:.3f} s on {}.", counted(result.ranking.rows(), "combination"),
                    counted(symbols.size(), "symbol"), result.seconds, result.engine));
-  watch.note_if_none();
+  print_notes(run.notes, Note::Topic::result);
   return 0;
 }
 

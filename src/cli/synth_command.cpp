@@ -1,3 +1,4 @@
+// `hullspeed synth`: seeded random bars.
 #include "cli/console.h"
 #include "data/time/span.h"
 

@@ -1,8 +1,9 @@
+// `hullspeed verify` and `hullspeed compare`: the two checks of results.
 #include <fmt/format.h>
 
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "hullspeed/verify.h"
+#include "hullspeed/run.h"
 
 namespace hullspeed::cli {
 
@@ -20,10 +21,12 @@ int verify_command(Call& call) {
   input.protect_from({});
   const Strategy strategy = input.load_strategy();
   const Bars bars = input.data.load();
-  const Verification result = [&] {
+  const auto run = [&] {
     const ProgressBar progress(call.monitor());
-    return verify(strategy, bars, options);
+    return run_verify(strategy, bars, options);
   }();
+  const Verification& result = run.result;
+  print_notes(run.notes, Note::Topic::result);
 
   if (!result.passed()) {
     print(

@@ -1,3 +1,4 @@
+// `hullspeed walkforward`: choosing on past bars and trading the next.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -53,40 +54,37 @@ int walkforward_command(Call& call) {
   const Strategy strategy = input.load_strategy();
   const Bars bars = input.data.load();
   options.rule = asked.rule(metric.value_or(default_ranking(options.metrics)));
-  const auto open = [&](const std::string& file) {
-    return file.empty() ? nullptr : open_table(file, file == "-" ? output.format : "", call.hooks().arrow);
-  };
-  const auto summary = open(summary_file);
-  const auto equity = open(equity_file);
-  const auto trades = open(trades_file);
+  const auto summary = output.open_other(call, summary_file);
+  const auto equity = output.open_other(call, equity_file);
+  const auto trades = output.open_other(call, trades_file);
   // Standard output holds one table, so the folds give way to another that is sent there.
   const bool output_taken = summary_file == "-" || equity_file == "-" || trades_file == "-";
   const auto folds = output_taken && output.file.empty() ? nullptr : output.open(call);
-  ReportFile report(call, asked.report, input.data, options);
+  ReportFile report(call, asked.report, input.data);
 
-  Survey survey(strategy, options.rule);
-  const RowSink to_survey = [&](const ResultTable& rows) { survey.add(rows); };
-  const WalkForward walk = [&] {
-    const ProgressBar progress(call.monitor());
-    return walkforward(strategy, bars, options, report ? to_survey : RowSink());
-  }();
-  if (folds) write_rows(call, *folds, walk.rows);
-  if (summary) write_rows(call, *summary, walk.stitched.summary);
-  if (equity) write_rows(call, *equity, walk.stitched.equity);
-  if (trades) write_rows(call, *trades, walk.stitched.trades);
+  std::optional<ProgressBar> progress(call.monitor());
+  const auto show = [&](const StudyRun<WalkForward>& run) {
+    const WalkForward& walk = run.result;
+    progress.reset();
+    if (folds) write_rows(call, *folds, walk.rows);
+    if (summary) write_rows(call, *summary, walk.stitched.summary);
+    if (equity) write_rows(call, *equity, walk.stitched.equity);
+    if (trades) write_rows(call, *trades, walk.stitched.trades);
 
-  const std::vector<Metric> metrics = options.rule.needs(options.metrics);
-  if (!output_taken) {
-    if (output.shown()) print(to_text(folds_in_brief(walk.rows, options.rule.metric)) + '\n');
-    const ResultTable holding = buy_and_hold(bars, metrics, narrowed_to(walk.stitched.range, bars, options));
-    tell(output, beside_buy_and_hold(walk.stitched.summary, {"out of sample"}, holding) + '\n' +
-                     to_text(walk.verdict));
-  }
-  for (const std::string& line : walk.notes) note("note: " + line);
-  note_basis(bars, walk.stitched.range, metrics, options.periods_per_year);
-  note(fmt::format("Walked {} over {} in {:.3f} s on {}.", counted(walk.combinations, "combination"),
-                   counted(walk.folds.size(), "fold"), walk.seconds, walk.engine));
-  if (report) report.write(walkforward_report(strategy, bars, walk, survey, report.options));
+    const std::vector<Metric> metrics = options.rule.needs(options.metrics);
+    if (!output_taken) {
+      if (output.shown()) print(to_text(folds_in_brief(walk.rows, options.rule.metric)) + '\n');
+      const ResultTable holding =
+          buy_and_hold(bars, metrics, narrowed_to(walk.stitched.range, bars, options));
+      output.say(beside_buy_and_hold(walk.stitched.summary, {"out of sample"}, holding) + '\n' +
+                 to_text(walk.verdict));
+    }
+    print_notes(run.notes, Note::Topic::result);
+    note_basis(bars, walk.stitched.range, metrics, options.periods_per_year);
+    note(fmt::format("Walked {} over {} in {:.3f} s on {}.", counted(walk.combinations, "combination"),
+                     counted(walk.folds.size(), "fold"), walk.seconds, walk.engine));
+  };
+  report.write(run_walkforward(strategy, bars, options, report.request(), {}, show));
   return 0;
 }
 

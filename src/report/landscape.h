@@ -1,4 +1,4 @@
-// What a Survey keeps.
+// The heat maps and best rows that a Survey gathers from a sweep for its report.
 #pragma once
 
 #include <array>
@@ -25,11 +25,13 @@ struct HeatCell {
   double count = 0;
 };
 
+/// The scores over one pair of swept parameters.
 struct HeatMap {
   std::array<std::size_t, 2> axes{};  ///< The same twice, if only one parameter is swept.
   std::vector<HeatCell> cells;        ///< By the second axis, then the first, then the metric.
 };
 
+/// A summary of a grid's scores, whose size does not grow with the grid.
 struct Landscape {
   Strategy strategy;
   ChoiceRule rule;

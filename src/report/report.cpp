@@ -9,9 +9,9 @@
 #include <nlohmann/json.hpp>
 
 #include "hullspeed/data.h"
+#include "report/downsample.h"
 #include "report/landscape.h"
 #include "report/page_text.h"
-#include "report/thinning.h"
 
 namespace hullspeed {
 namespace {
@@ -52,9 +52,11 @@ PageJson page_table(const ResultTable& table, std::size_t first_parameter = 0, s
   return fields;
 }
 
-class Page {
+/// Collects the parts of one report, and puts them into the page's template.
+class ReportPage {
  public:
-  Page(const std::string& kind, const Strategy& strategy, const Bars& bars, const ReportOptions& options)
+  ReportPage(const std::string& kind, const Strategy& strategy, const Bars& bars,
+             const ReportOptions& options)
       : strategy_(strategy), bars_(bars), options_(options) {
     for (const char* list : {"warnings", "chosen", "tests"}) data_[list] = PageJson::array();
     const Range range = bar_range(bars, options.from, options.to);
@@ -103,14 +105,15 @@ class Page {
 
   /// `scores` says what the survey's numbers are.
   void show_survey(const Survey& survey, const std::string& scores) {
-    const report::Landscape& land = survey.landscape();
-    text("subtitle", fmt::format("{} · Combinations: {}", subtitle_, fmt::group_digits(land.combinations)));
-    const ResultTable best = land.best.best();
+    const report::Landscape& landscape = survey.landscape();
+    text("subtitle",
+         fmt::format("{} · Combinations: {}", subtitle_, fmt::group_digits(landscape.combinations)));
+    const ResultTable best = landscape.best.best();
     if (best.rows() == 0) return;
-    data_["best"] = {{"heading", fmt::format("The best rows by {}", name_of(land.rule.metric)) + scores},
+    data_["best"] = {{"heading", fmt::format("The best rows by {}", name_of(landscape.rule.metric)) + scores},
                      {"fields", page_table(best, 0, strategy_.parameters().size())}};
-    if (land.maps.empty()) return;
-    show_heat_maps(land);
+    if (landscape.maps.empty()) return;
+    show_heat_maps(landscape);
     text("heat-note",
          fmt::format("Brighter is better{}. A dot marks what was chosen. Blank cells were not tried, have no "
                      "score or have too few trades.",
@@ -169,22 +172,22 @@ class Page {
     data_["trades"] = {{"count", trades.rows()}, {"largest", std::move(list)}};
   }
 
-  void show_heat_maps(const report::Landscape& land) {
+  void show_heat_maps(const report::Landscape& landscape) {
     PageJson& heat = data_["heat"];
-    heat["ranked_by"] = name_of(land.rule.metric);
-    for (const Metric metric : land.metrics) {
+    heat["ranked_by"] = name_of(landscape.rule.metric);
+    for (const Metric metric : landscape.metrics) {
       heat["metrics"].push_back({{"name", name_of(metric)}, {"smallest_first", ranks_ahead(metric, 0, 1)}});
     }
-    for (const auto& [parameter, lows, highs] : land.axes) {
+    for (const auto& [parameter, lows, highs] : landscape.axes) {
       heat["axes"].push_back({{"name", strategy_.parameters()[parameter].name},
                               {"parameter", parameter},
                               {"lows", lows},
                               {"highs", highs}});
     }
     bool merged = false;
-    for (const report::HeatMap& map : land.maps) {
-      std::vector<std::vector<double>> best(land.metrics.size());
-      std::vector<std::vector<double>> mean(land.metrics.size());
+    for (const report::HeatMap& map : landscape.maps) {
+      std::vector<std::vector<double>> best(landscape.metrics.size());
+      std::vector<std::vector<double>> mean(landscape.metrics.size());
       for (std::size_t i = 0; i < map.cells.size(); ++i) {
         const report::HeatCell& cell = map.cells[i];
         best[i % best.size()].push_back(shortened(cell.best, 7));
@@ -208,13 +211,14 @@ class Page {
 std::string sweep_report(const Strategy& strategy, const Bars& bars, const Survey& survey,
                          const std::optional<Choice>& choice, const std::optional<Overfitting>& overfitting,
                          const ReportOptions& options) {
-  Page page("sweep", strategy, bars, options);
+  ReportPage page("sweep", strategy, bars, options);
   page.show_survey(survey, "");
   page.text("choice", explain(strategy, survey.landscape().rule, choice));
   if (choice) {
     page.mark(choice->combination);
     page.warn(edge_warning(*choice));
-    page.show_backtest(backtest(strategy, bars, choice->combination, {options, options.metrics}),
+    const BacktestOptions without_series{options, options.metrics, /*keep_series=*/false};
+    page.show_backtest(backtest(strategy, bars, choice->combination, without_series),
                        choice->combination.size());
   }
   if (overfitting) page.judge(verdict_on(*overfitting));
@@ -224,7 +228,7 @@ std::string sweep_report(const Strategy& strategy, const Bars& bars, const Surve
 std::string backtest_report(const Strategy& strategy, const Bars& bars, const Backtest& result,
                             const ReportOptions& options) {
   const std::vector<double> combination = combination_of(strategy, result.summary, 0);
-  Page page("backtest", strategy, bars, options);
+  ReportPage page("backtest", strategy, bars, options);
   if (!combination.empty()) page.text("choice", strategy.describe(combination));
   page.show_backtest(result, combination.size());
   OverfitOptions one_trial{options, Combinations{}};
@@ -235,7 +239,7 @@ std::string backtest_report(const Strategy& strategy, const Bars& bars, const Ba
 
 std::string walkforward_report(const Strategy& strategy, const Bars& bars, const WalkForward& result,
                                const Survey& survey, const ReportOptions& options) {
-  Page page("walk-forward", strategy, bars, options);
+  ReportPage page("walk-forward", strategy, bars, options);
   page.show_survey(survey, ", on average over the training spans");
   page.text("choice",
             fmt::format(

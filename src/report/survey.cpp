@@ -1,3 +1,4 @@
+// Gathers the heat maps and best rows of a report from a sweep's rows.
 #include <algorithm>
 #include <cmath>
 
@@ -43,43 +44,43 @@ std::vector<HeatAxis> swept_axes(const Strategy& strategy) {
   return axes;
 }
 
-void lay_out_maps(Landscape& land) {
-  const std::vector<HeatAxis> full = swept_axes(land.strategy);
-  if (full.size() == 1) land.maps.emplace_back();
+void lay_out_maps(Landscape& landscape) {
+  const std::vector<HeatAxis> full = swept_axes(landscape.strategy);
+  if (full.size() == 1) landscape.maps.emplace_back();
   for (std::size_t x = 0; x < full.size(); ++x) {
-    for (std::size_t y = x + 1; y < full.size(); ++y) land.maps.push_back({{x, y}});
+    for (std::size_t y = x + 1; y < full.size(); ++y) landscape.maps.push_back({{x, y}});
   }
   const auto cells_of = [&](const HeatMap& map, std::size_t most_bins) {
     const auto bins = [&](std::size_t axis) { return std::min(full[axis].lows.size(), most_bins); };
-    return bins(map.axes[0]) * (full.size() == 1 ? 1 : bins(map.axes[1])) * land.metrics.size();
+    return bins(map.axes[0]) * (full.size() == 1 ? 1 : bins(map.axes[1])) * landscape.metrics.size();
   };
   std::size_t bins = most_heat_bins;
   for (;; --bins) {
     std::size_t cells = 0;
-    for (const HeatMap& map : land.maps) cells += cells_of(map, bins);
+    for (const HeatMap& map : landscape.maps) cells += cells_of(map, bins);
     if (cells <= most_heat_cells) break;
   }
-  for (const HeatAxis& axis : full) land.axes.push_back(binned(axis, bins));
-  for (HeatMap& map : land.maps) map.cells.resize(cells_of(map, bins));
+  for (const HeatAxis& axis : full) landscape.axes.push_back(binned(axis, bins));
+  for (HeatMap& map : landscape.maps) map.cells.resize(cells_of(map, bins));
 }
 
-void add_to_maps(Landscape& land, const ResultTable& rows) {
-  const std::size_t first_metric = land.strategy.parameters().size();
-  std::vector<std::size_t> bins(land.axes.size());
+void add_to_maps(Landscape& landscape, const ResultTable& rows) {
+  const std::size_t first_metric = landscape.strategy.parameters().size();
+  std::vector<std::size_t> bins(landscape.axes.size());
   for (std::size_t row = 0; row < rows.rows(); ++row) {
     for (std::size_t i = 0; i < bins.size(); ++i) {
-      const auto& [parameter, lows, highs] = land.axes[i];
+      const auto& [parameter, lows, highs] = landscape.axes[i];
       const double value = rows.fields[parameter].numbers[row];
       bins[i] = std::upper_bound(lows.begin() + 1, lows.end(), value) - lows.begin() - 1;
     }
-    for (HeatMap& map : land.maps) {
+    for (HeatMap& map : landscape.maps) {
       const auto [x, y] = map.axes;
-      const std::size_t place = (x == y ? 0 : bins[y]) * land.axes[x].lows.size() + bins[x];
-      for (std::size_t i = 0; i < land.metrics.size(); ++i) {
+      const std::size_t place = (x == y ? 0 : bins[y]) * landscape.axes[x].lows.size() + bins[x];
+      for (std::size_t i = 0; i < landscape.metrics.size(); ++i) {
         const double score = rows.fields[first_metric + i].numbers[row];
         if (std::isnan(score)) continue;
-        HeatCell& cell = map.cells[place * land.metrics.size() + i];
-        if (ranks_ahead(land.metrics[i], score, cell.best)) cell.best = score;
+        HeatCell& cell = map.cells[place * landscape.metrics.size() + i];
+        if (ranks_ahead(landscape.metrics[i], score, cell.best)) cell.best = score;
         cell.sum += score;
         ++cell.count;
       }
@@ -94,24 +95,26 @@ Survey::Survey(const Strategy& strategy, const ChoiceRule& rule)
           std::make_shared<Landscape>(Landscape{strategy, rule, Ranking(rule.metric, best_rows_kept)})) {}
 
 void Survey::add(const ResultTable& rows) {
-  Landscape& land = *landscape_;
-  const std::size_t parameters = land.strategy.parameters().size();
+  Landscape& landscape = *landscape_;
+  const std::size_t parameters = landscape.strategy.parameters().size();
   std::vector<Metric> metrics;
   for (std::size_t i = parameters; i < rows.fields.size(); ++i)
     metrics.push_back(metric_named(rows.fields[i].name));
   if (metrics.empty() || metrics.size() > all_metrics().size() ||
-      (!land.metrics.empty() && metrics != land.metrics)) {
+      (!landscape.metrics.empty() && metrics != landscape.metrics)) {
     throw Error(
         "A report needs rows that hold the strategy's parameters, and then the same metrics throughout.");
   }
-  if (land.metrics.empty()) {
-    land.metrics = metrics;
-    lay_out_maps(land);
+  if (landscape.metrics.empty()) {
+    landscape.metrics = metrics;
+    lay_out_maps(landscape);
   }
-  land.combinations += rows.rows();
-  const ResultTable eligible = with_enough_trades(rows, land.rule.min_trades);
-  land.best.add(eligible);
-  add_to_maps(land, eligible);
+  landscape.combinations += rows.rows();
+  const auto keep = [&](const ResultTable& eligible) {
+    landscape.best.add(eligible);
+    add_to_maps(landscape, eligible);
+  };
+  landscape.rule.min_trades == 0 ? keep(rows) : keep(with_enough_trades(rows, landscape.rule.min_trades));
 }
 
 }  // namespace hullspeed

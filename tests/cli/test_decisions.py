@@ -132,3 +132,18 @@ def test_refusals_give_advice_and_leave_no_file(cli, arguments, advice):
     before = set(cli.folder.iterdir())
     assert advice in cli.refusal(*arguments)
     assert set(cli.folder.iterdir()) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "rows"),
+    [
+        (("sweep", "--pick", "plateau", "--overfit", "--report", "r.html", "--checkpoint", "saved.db"), 1),
+        (("sweep", "--each", "--pick", "plateau", "--ranking", "ranking.csv"), 1),
+        (("search", "--budget", 5, "--overfit", "--report", "r.html"), 1),
+        (("walkforward", "--train", 200, "--test", 200, "--report", "r.html"), 2),
+        (("backtest", "--report", "r.html"), 1),
+    ],
+)
+def test_a_strategy_needs_no_parameters(cli, command, rows):
+    (cli.folder / "fixed.strategy").write_text("long = close > sma(close, 5)")
+    assert len(cli.rows(*command, "fixed.strategy", "bars.csv")) == rows

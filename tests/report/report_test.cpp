@@ -1,8 +1,8 @@
 // What a browser makes of the page is tested in tests/report.
 #include <random>
 
+#include "report/downsample.h"
 #include "report/landscape.h"
-#include "report/thinning.h"
 #include "support/studies.h"
 
 namespace hullspeed::test {

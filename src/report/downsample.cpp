@@ -1,4 +1,4 @@
-#include "report/thinning.h"
+#include "report/downsample.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,21 +1,20 @@
-#include "cli/slips.h"
-
+// Finds likely mistakes in a strategy without running it.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "cli/console.h"
+#include "hullspeed/notes.h"
 #include "lang/program.h"
 
-namespace hullspeed::cli {
+namespace hullspeed {
 namespace {
 
 using lang::Setting;
 using lang::Term;
 
-void note_unused_parameters(const Strategy& strategy) {
+void note_unused_parameters(const Strategy& strategy, std::vector<Note>& notes) {
   const lang::Program& program = strategy.program();
   std::uint64_t used = 0;
   for (const lang::Definition& setting : program.settings) {
@@ -23,14 +22,15 @@ void note_unused_parameters(const Strategy& strategy) {
   }
   for (const Parameter& parameter : strategy.parameters()) {
     if (parameter.values.size() > 1 && (used & 1) == 0) {
-      note(fmt::format("note: '{}' is swept, but no rule or setting uses it.", parameter.name));
+      notes.push_back({Note::Topic::strategy,
+                       fmt::format("'{}' is swept, but no rule or setting uses it.", parameter.name)});
     }
     used >>= 1;
   }
 }
 
-/// The terms that are no series, at one point in the grid of the parameters that have a bit in `varied`.
-/// Empty past that grid's end.
+/// The value of every term that is not a series, for one combination. `varied` has a bit for each parameter
+/// that varies, and `point` counts through their combinations. Empty once `point` is past the last.
 std::vector<Value> constants_at(const Strategy& strategy, std::uint64_t varied, std::uint64_t point) {
   std::vector<double> combination;
   for (const Parameter& parameter : strategy.parameters()) {
@@ -55,7 +55,8 @@ std::vector<Value> constants_at(const Strategy& strategy, std::uint64_t varied, 
   return values;
 }
 
-/// The values that a setting takes over the grid, unless it is a series. A huge grid gives only its first.
+/// The values that a setting takes over the grid, unless it is a series. Of a huge grid, only the first
+/// points are tried.
 std::vector<Value> constant_values(const Strategy& strategy, Setting setting) {
   constexpr std::uint64_t most_terms_computed = 1'000'000;
   const lang::Program& program = strategy.program();
@@ -76,8 +77,10 @@ std::vector<Value> constant_values(const Strategy& strategy, Setting setting) {
 
 }  // namespace
 
-void note_slips(const Strategy& strategy) {
-  note_unused_parameters(strategy);
+std::vector<Note> strategy_notes(const Strategy& strategy) {
+  std::vector<Note> notes;
+  const auto note = [&](std::string text) { notes.push_back({Note::Topic::strategy, std::move(text)}); };
+  note_unused_parameters(strategy, notes);
   for (const Setting setting :
        {Setting::stop_loss, Setting::trailing_stop, Setting::take_profit, Setting::size}) {
     const std::string& name = strategy.program()[setting].name;
@@ -85,27 +88,16 @@ void note_slips(const Strategy& strategy) {
     const auto blocking = std::ranges::find_if(values, [](Value value) { return !is_positive(value); });
     if (blocking != values.end()) {
       note(fmt::format(
-          "note: where {} is {:g}, every entry is skipped, as it must be positive.{}", name, blocking->value,
+          "where {} is {:g}, every entry is skipped, as it must be positive.{}", name, blocking->value,
           setting == Setting::size ? "" : " For none, give a distance too large to be reached."));
     }
     const auto wide = std::ranges::find_if(values, [](Value value) { return value.value >= 1; });
     if (wide != values.end() && (setting == Setting::stop_loss || setting == Setting::trailing_stop)) {
-      note(fmt::format(
-          "note: a {0} of {1:g} is {2:g}% of the price. Unless that stands for no stop, write {1:g}%.", name,
-          wide->value, 100 * wide->value));
+      note(fmt::format("a {0} of {1:g} is {2:g}% of the price. Unless that stands for no stop, write {1:g}%.",
+                       name, wide->value, 100 * wide->value));
     }
   }
+  return notes;
 }
 
-void TradeWatch::add(const ResultTable& rows) {
-  if (traded_ || rows.rows() == 0 || !rows.find("trades")) return;
-  counted_ = true;
-  traded_ = std::ranges::any_of(rows["trades"], [](double trades) { return trades > 0; });
-}
-
-void TradeWatch::note_if_none() const {
-  if (counted_ && !traded_)
-    note("note: no combination closed a trade. backtest --series shows the rules bar by bar.");
-}
-
-}  // namespace hullspeed::cli
+}  // namespace hullspeed

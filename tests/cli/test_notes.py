@@ -6,8 +6,8 @@ RULE = "long = close > sma(close, 5)\n"
 
 
 def notes(cli, text, command="sweep", *options):
-    (cli.folder / "slip.strategy").write_text(text)
-    said = cli(command, "slip.strategy", "bars.csv", *options).stderr
+    (cli.folder / "noted.strategy").write_text(text)
+    said = cli(command, "noted.strategy", "bars.csv", *options).stderr
     return "\n".join(line for line in said.splitlines() if line.startswith("note:"))
 
 
@@ -20,11 +20,11 @@ def notes(cli, text, command="sweep", *options):
         ("param n = [0.5, 2]\ntrailing_stop = n", "trailing_stop of 2 is 200%"),
     ],
 )
-def test_a_sweep_notes_a_slip(cli, text, words):
+def test_a_sweep_notes_a_likely_mistake(cli, text, words):
     assert words in notes(cli, RULE + text)
 
 
-def test_a_backtest_notes_a_slip(cli):
+def test_a_backtest_notes_a_likely_mistake(cli):
     assert "write 2%" in notes(cli, RULE + "stop_loss = 2", "backtest")
     assert "where size is -1," in notes(cli, RULE + "size = -1", "backtest")
 

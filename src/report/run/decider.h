@@ -1,0 +1,32 @@
+// From the rows of a sweep or a search to a choice, a verdict and a report.
+#pragma once
+
+#include <optional>
+
+#include "hullspeed/run.h"
+
+namespace hullspeed::report {
+
+/// Is shown the rows in one part or many, and then fills in a Conclusion in two steps.
+class Decider {
+ public:
+  /// The strategy and the options must outlive it.
+  Decider(const Strategy& strategy, const ChoiceRule& rule, const DecisionOptions& options);
+
+  void add(const ResultTable& rows);
+  /// The quick step: the choice, its explanation and the notes on it.
+  void choose(Conclusion& conclusion) const;
+  /// The slow step: the verdict and the report, if they were asked for. `tried` is what the rows came from,
+  /// if not the whole grid.
+  void judge(Conclusion& conclusion, const Bars& bars, const StudyOptions& study,
+             std::optional<Combinations> tried = {}) const;
+
+ private:
+  const Strategy& strategy_;
+  ChoiceRule rule_;
+  const DecisionOptions& options_;
+  Chooser chooser_;
+  Survey survey_;
+};
+
+}  // namespace hullspeed::report
