@@ -9,7 +9,7 @@
 #include <cstdio>
 
 #include "base/value.h"
-#include "engine/gpu/automatic.h"
+#include "engine/agreement.h"
 #include "hullspeed/data.h"
 
 namespace {
@@ -42,7 +42,7 @@ void race(const std::vector<std::unique_ptr<Engine>>& engines, const char* name,
   for (const auto& engine : engines) {
     const auto [outcome, seconds] = timed(*engine, job);
     if (engine == engines.front()) expected = outcome;
-    if (!gpu::outcomes_agree(job, expected, outcome)) {
+    if (!outcomes_agree(job, expected, outcome)) {
       throw Error(fmt::format("{} disagrees with the CPU engine on {}", engine->describe(), name));
     }
     fmt::print("{},{},{},\"{}\",{:.6g},{},{}\n", name, all.count, bars.count, engine->describe(), seconds,

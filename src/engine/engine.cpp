@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "engine/job.h"
+
 namespace hullspeed {
 
 std::string_view name_of(Reason reason) {
@@ -13,7 +15,7 @@ std::string_view name_of(Reason reason) {
   return names.at(static_cast<std::size_t>(reason));
 }
 
-Outcome::Outcome(const Job& job) : ranges(job.ranges.size()), metrics(job.metrics.size()) {
+void check_job(const Job& job) {
   // The fast engines pack a bar's number and two more bits into 32.
   constexpr std::size_t most_bars = 500'000'000;
   if (job.bars.count > most_bars) {
@@ -34,6 +36,10 @@ Outcome::Outcome(const Job& job) : ranges(job.ranges.size()), metrics(job.metric
   if (!std::isfinite(job.periods_per_year) || job.periods_per_year < 0) {
     throw Error(fmt::format("Periods per year must be a positive number, not {}.", job.periods_per_year));
   }
+}
+
+Outcome::Outcome(const Job& job) : ranges(job.ranges.size()), metrics(job.metrics.size()) {
+  check_job(job);
   values.resize(job.combinations.count * ranges * metrics, std::numeric_limits<double>::quiet_NaN());
   if (job.keep_trades) trades.resize(job.combinations.count * ranges);
 }

@@ -24,7 +24,14 @@ class Requirements {
       switch (term.kind) {
         case lang::Term::Kind::number: values_[id] = datum(term.number); break;
         case lang::Term::Kind::parameter: values_[id] = datum(combination[term.index]); break;
-        default: values_[id] = lang::fold(term.op, value(term.a), value(term.b), value(term.c));
+        case lang::Term::Kind::operation:
+          values_[id] = lang::fold(term.op, value(term.a), value(term.b), value(term.c));
+          break;
+        case lang::Term::Kind::column:
+        case lang::Term::Kind::calendar:
+        case lang::Term::Kind::window:
+        case lang::Term::Kind::lag:
+        case lang::Term::Kind::weight: break;  // Only series have these, and a requirement is none.
       }
     }
     return std::ranges::all_of(program_.requirements,

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lang/op.h"
+#include "lang/primitives.h"
 #include "lang/source.h"
 
 namespace hullspeed::lang {
@@ -106,10 +106,12 @@ struct Program {
 /// A number serves as a condition by being other than 0.
 inline Value as_condition(Value value) { return value.defined() ? truth(!ties_zero(value)) : Value{}; }
 
-/// apply(), with any number allowed where it needs a condition.
+/// apply(), with any number allowed where it needs a condition. Undefined for what reads other bars.
 inline Value fold(Op op, Value a, Value b, Value c) {
-  const bool logic = op >= Op::logical_not && op <= Op::logical_or;
-  return apply(op, logic || op == Op::choose ? as_condition(a) : a, logic ? as_condition(b) : b, c);
+  const auto argument = [op](std::size_t place, Value x) {
+    return primitive(op).arguments[place] == Argument::condition ? as_condition(x) : x;
+  };
+  return is_bar_by_bar(op) ? apply(op, argument(0, a), argument(1, b), argument(2, c)) : Value{};
 }
 
 }  // namespace hullspeed::lang

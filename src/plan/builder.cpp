@@ -65,8 +65,9 @@ Result Builder::evaluate(lang::TermId id) {
       if (is_positive(alpha) && alpha.value < 1) return keep(id, datum(alpha.value));
       fail(term.place, term.inside, "alpha", "must be above 0 and at most 1, but is " + spelled(alpha));
     }
-    default: return this->operation(id);
+    case lang::Term::Kind::operation: break;
   }
+  return this->operation(id);
 }
 
 Result Builder::keep(lang::TermId id, Value value) {
@@ -77,43 +78,44 @@ Result Builder::keep(lang::TermId id, Value value) {
 Result Builder::operation(lang::TermId id) {
   const lang::Term& term = program_.terms[id];
   if (term.op == Op::choose) return choice(term);
-  const Result a = result(term.a);
-  const Result b = term.b == lang::no_term ? undefined_result : result(term.b);
-  if (is_bar_by_bar(term.op) && a.is_constant() && b.is_constant()) {
-    return keep(id, lang::fold(term.op, value_of(a), value_of(b), {}));
+  const auto operand = [&](lang::TermId of) { return of == lang::no_term ? undefined_result : result(of); };
+  const std::array operands{operand(term.a), operand(term.b), operand(term.c)};
+  const auto [a, b, c] = operands;
+  if (is_bar_by_bar(term.op) && a.is_constant() && b.is_constant() && c.is_constant()) {
+    return keep(id, lang::fold(term.op, value_of(a), value_of(b), value_of(c)));
   }
 
-  Node made{.op = term.op, .frame = term.frame};
-  switch (term.op) {
-    case Op::logical_not: {
-      Result opposite = condition(a);
-      opposite.detail ^= 1;
-      return opposite;
+  // These may come to fewer nodes than one, or to more.
+  if (term.op == Op::logical_not) {
+    Result opposite = condition(a);
+    opposite.detail ^= 1;
+    return opposite;
+  }
+  if (term.op == Op::logical_and || term.op == Op::logical_or) {
+    const Result first = condition(a);
+    return logic(term.op, first, condition(b), term.frame);
+  }
+  if (term.op == Op::lag) return lag(a, static_cast<std::int32_t>(value_of(b).value), term.frame);
+  if (term.op == Op::expand) {
+    const Result expanded{graph_.add({.op = Op::expand, .a = node(a), .n = term.index})};
+    return yields_condition(a) ? positive(expanded) : expanded;
+  }
+  return single_node(term, operands);
+}
+
+Result Builder::single_node(const lang::Term& term, const std::array<Result, 3>& operands) {
+  const lang::Primitive& row = primitive(term.op);
+  Node made{.op = term.op, .condition = row.yields == lang::Yields::condition, .frame = term.frame};
+  const std::array places{&made.a, &made.b, &made.c};
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    switch (row.arguments[i]) {
+      case lang::Argument::none: break;
+      case lang::Argument::number: *places[i] = node(operands[i]); break;
+      case lang::Argument::condition: *places[i] = node(condition(operands[i])); break;
+      case lang::Argument::length:
+      case lang::Argument::lag: made.n = static_cast<std::int32_t>(value_of(operands[i]).value); break;
+      case lang::Argument::weight: made.constant = value_of(operands[i]); break;
     }
-    case Op::logical_and:
-    case Op::logical_or:
-    case Op::cross: {
-      const Result first = condition(a);
-      return logic(term.op, first, condition(b), term.frame);
-    }
-    case Op::lag: return lag(a, static_cast<std::int32_t>(value_of(b).value), term.frame);
-    case Op::expand: {
-      const Result expanded{graph_.add({.op = Op::expand, .a = node(a), .n = term.index})};
-      return yields_condition(a) ? positive(expanded) : expanded;
-    }
-    case Op::smooth: made.constant = value_of(result(term.c)); [[fallthrough]];
-    case Op::sum:
-    case Op::wma:
-    case Op::stdev:
-    case Op::highest:
-    case Op::lowest:
-      made.a = node(a);
-      made.n = static_cast<std::int32_t>(value_of(b).value);
-      break;
-    default:
-      made.condition = term.op == Op::greater || term.op == Op::defined;
-      made.a = node(term.op == Op::value_when || term.op == Op::sum_since ? condition(a) : a);
-      if (term.b != lang::no_term) made.b = node(b);
   }
   return {graph_.add(made)};
 }
@@ -139,7 +141,7 @@ Result Builder::choice(const lang::Term& term) {
 Result Builder::logic(Op op, Result a, Result b, std::uint8_t frame) {
   // `x and false` stays, since it is undefined wherever x is.
   const auto is_neutral = [&](Result side) {
-    return op != Op::cross && side.is_constant() && value_of(side).value == (op == Op::logical_and ? 1 : 0);
+    return side.is_constant() && value_of(side).value == (op == Op::logical_and ? 1 : 0);
   };
   if (is_neutral(a)) return b;
   if (is_neutral(b)) return a;
@@ -166,8 +168,9 @@ Result Builder::condition(Result number) {
 
 Result Builder::lag(Result series, std::int32_t bars, std::uint8_t frame) {
   if (bars == 0) return series;
-  return {graph_.add(
-      {.op = Op::lag, .condition = yields_condition(series), .frame = frame, .a = node(series), .n = bars})};
+  const bool of_condition = yields_condition(series);
+  return {
+      graph_.add({.op = Op::lag, .condition = of_condition, .frame = frame, .a = node(series), .n = bars})};
 }
 
 NodeId Builder::node(Result result) {

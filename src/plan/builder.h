@@ -3,6 +3,7 @@
 // changes.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -59,6 +60,7 @@ class Builder {
  private:
   Result evaluate(lang::TermId id);
   Result operation(lang::TermId id);
+  Result single_node(const lang::Term& term, const std::array<Result, 3>& operands);
   Result keep(lang::TermId id, Value value);
   Value value_of(Result constant) const { return constants_[constant.detail].value; }
   Result choice(const lang::Term& term);

@@ -2,6 +2,7 @@
 // strategy.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,9 +13,16 @@
 #include "base/value.h"
 #include "hullspeed/bars.h"
 #include "hullspeed/strategy.h"
-#include "plan/op.h"
+#include "lang/primitives.h"
 
 namespace hullspeed::plan {
+
+using lang::apply;
+using lang::is_among;
+using lang::is_bar_by_bar;
+using lang::is_window;
+using lang::Op;
+using lang::primitive;
 
 using NodeId = std::int32_t;
 inline constexpr NodeId no_node = -1;
@@ -33,6 +41,9 @@ struct Node {
   NodeId c = no_node;
   std::int32_t n = 0;
   Value constant;
+
+  /// How many earlier bars of its operands it reads, not counting what a running state remembers.
+  std::size_t look_back() const { return op == Op::lag ? n : is_window(op) ? n - 1 : 0; }
 };
 
 /// The bars of one timeframe. Frame 0 is the data's own.
@@ -63,6 +74,18 @@ struct Setup {
   NodeId trailing_stop = no_node;
   NodeId size = no_node;
   std::int32_t max_bars = 0;  ///< 0 for none.
+
+  /// The series that must be positive for an entry. Any may be absent.
+  std::array<NodeId, 4> entry_settings() const { return {stop_loss, take_profit, trailing_stop, size}; }
+  /// Any may be absent.
+  std::array<NodeId, 6> rules() const {
+    return {long_side.hold,  long_side.enter,  long_side.exit,
+            short_side.hold, short_side.enter, short_side.exit};
+  }
+  /// Whether a trade can end within a bar.
+  bool has_levels() const {
+    return stop_loss != no_node || take_profit != no_node || trailing_stop != no_node;
+  }
 };
 
 struct NamedSeries {

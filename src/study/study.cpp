@@ -8,14 +8,10 @@
 #include "data/time/calendar.h"
 #include "engine/reference/reference.h"
 #include "study/jobs.h"
-#include "trading/tally.h"
+#include "trading/metrics.h"
 
 namespace hullspeed {
 namespace {
-
-bool is_a_count(Metric metric) {
-  return metric == Metric::trades || metric == Metric::ambiguous_trades || metric == Metric::days;
-}
 
 bool all_whole(std::span<const double> values) {
   return std::ranges::all_of(
@@ -45,7 +41,7 @@ ResultTable table_of(const Job& job, const Outcome& outcome, std::size_t range) 
   for (std::size_t index = 0; index < job.metrics.size(); ++index) {
     const Metric metric = job.metrics[index];
     table.fields.push_back({std::string(name_of(metric)),
-                            is_a_count(metric) ? Field::Kind::whole : Field::Kind::number,
+                            is_count(metric) ? Field::Kind::whole : Field::Kind::number,
                             every_nth(outcome.values, range * outcome.metrics + index,
                                       outcome.ranges * outcome.metrics, count)});
   }

@@ -1,53 +1,29 @@
-// The raw sums that a trade loop keeps, and the metrics that follow from them.
+// The counts and sums that trading a range leaves behind, from which every metric follows.
 #pragma once
 
-#include <cstddef>
-#include <span>
-#include <vector>
+#include <array>
 
-#include "hullspeed/engine.h"
-#include "trading/market.h"
+#include "trading/formulas.h"
 
 namespace hullspeed {
 
 /// Returns are fractions. Counts are doubles, which hold them exactly.
 struct Tally {
-  // Over closed trades.
-  double net = 0;
-  double trades = 0;
-  double wins = 0;
-  double gains = 0;
-  double losses = 0;  ///< Positive.
-  double ambiguous = 0;
-  double held_closes = 0;  ///< The open trade's too.
+  std::array<double, trading::trade_sum_count> trade_sums{};  ///< money_formulas.h lists these two.
+  std::array<double, trading::day_sum_count> day_sums{};
+  double trades = 0;       ///< Closed ones.
+  double ambiguous = 0;    ///< Of those, the ones whose last bar touched both a stop and the target.
+  double held_closes = 0;  ///< Closes at which a position was held.
+  double equity = 1;       ///< At the last close.
+  double trough = 1;       ///< The least that equity has been, as a share of its peak so far.
 
-  // Over closes.
-  double equity = 1;  ///< At the last.
-  double trough = 1;  ///< The least equity over its peak so far.
-
-  // Over daily returns: their first four powers, and the squares of the negative ones.
-  double daily[4] = {};
-  double downside = 0;
+  /// Takes in the trades of a later range, and nothing of its equity.
+  void add_trades_of(const Tally& later) {
+    for (std::size_t i = 0; i < trade_sums.size(); ++i) trade_sums[i] += later.trade_sums[i];
+    trades += later.trades;
+    ambiguous += later.ambiguous;
+    held_closes += later.held_closes;
+  }
 };
-
-/// Which parts of a Tally some metrics read, beyond `net`, `trades` and `ambiguous`.
-struct Needs {
-  bool wins = false;    ///< wins, gains, losses and held_closes
-  bool equity = false;  ///< equity and trough. Implied by `daily`.
-  bool daily = false;   ///< daily and downside
-};
-Needs needs_of(std::span<const Metric> metrics);
-
-/// The calendar of a range.
-struct Basis {
-  double bars = 0;
-  double days = 0;
-  double days_a_year = 0;  ///< 0 where nothing is annualised.
-};
-Basis basis_of(const data::Days& days, Range range, double periods_per_year);
-/// One for each of the job's ranges. Looks at dates only if a metric needs them.
-std::vector<Basis> bases_of(const Job& job, const Market& market);
-
-void score(const Tally& tally, const Basis& basis, std::span<const Metric> metrics, std::span<double> scores);
 
 }  // namespace hullspeed

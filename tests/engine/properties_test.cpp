@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "engine/cpu/whole_series.h"
+#include "engine/cpu/stream.h"
 #include "engine/reference/series.h"
 #include "support/agreement.h"
 #include "support/engines.h"
@@ -99,13 +99,12 @@ TEST(Properties, WholeSeriesAreTheReferences) {
     const plan::Plan plan = planner.plan_with_names(sweep.combinations[0]);
     std::vector<plan::NodeId> ids(plan.named.size());
     std::ranges::transform(plan.named, ids.begin(), &plan::NamedSeries::node);
-    const auto found = cpu::whole_series(plan, ids, nullptr);
-    reference::Evaluator evaluator(plan);
+    const auto found = whole_series(plan, ids, cpu::stream_series), expected = whole_series(plan, ids);
     const auto same = [](Value a, Value b) {
       return a.defined() ? a.value == b.value && a.size == b.size : !b.defined();
     };
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      ASSERT_TRUE(std::ranges::equal(evaluator.series(ids[i]), found[i], same))
+      ASSERT_TRUE(std::ranges::equal(expected[i], found[i], same))
           << plan.named[i].name << " in " << description;
     }
   }

@@ -129,8 +129,7 @@ TEST(Plan, RandomStrategiesKeepTheContractAloneAndInABatch) {
     for (const plan::Node& node : batch.nodes) seen.insert(node.op);
   }
   if (seeds(200).size() >= 200) {
-    EXPECT_EQ(seen.size(), static_cast<std::size_t>(Op::expand) + 1)
-        << "the random strategies miss a primitive";
+    EXPECT_EQ(seen.size(), lang::primitives.size()) << "the random strategies miss a primitive";
   }
 }
 

@@ -10,8 +10,7 @@ namespace hullspeed::test {
 
 std::string trade_difference(std::span<const Trade> expected, std::span<const Trade> actual);
 
-/// The same trades, if the sweep keeps them, and metrics to 1e-6: absolute for pnl_pct, else relative
-/// above 1.
+/// As engine/agreement.h has it, except that trades must be equal to the last bit.
 std::string difference(const Sweep& sweep, const Outcome& expected, const Outcome& actual);
 
 /// The very same numbers.

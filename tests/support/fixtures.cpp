@@ -51,6 +51,16 @@ double Sweep::score(const Outcome& outcome, Metric metric, std::size_t combinati
   return outcome.scores(combination, range)[std::ranges::find(metrics, metric) - metrics.begin()];
 }
 
+std::vector<std::vector<Value>> whole_series(const plan::Plan& plan, std::span<const plan::NodeId> ids,
+                                             SeriesStream stream) {
+  std::vector<std::vector<Value>> all(ids.size());
+  stream(plan, ids, plan.frames.front().count, nullptr, [&](Range, SeriesBlock block) {
+    for (std::size_t i = 0; i < all.size(); ++i)
+      all[i].insert(all[i].end(), block[i].begin(), block[i].end());
+  });
+  return all;
+}
+
 std::vector<double> values_of(std::string_view expression, const Bars& bars, std::string_view lines) {
   Sweep sweep(fmt::format("{}\nfill = close\nresult = {}", lines, expression), bars);
   sweep.metrics = {Metric::trades};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/reference/reference.h"
+#include "engine/reference/series.h"
 #include "hullspeed/engine.h"
 
 namespace hullspeed::test {
@@ -47,6 +48,10 @@ struct Sweep {
   std::size_t signal_delay = 0;
   bool keep_trades = true;
 };
+
+/// Some nodes of frame 0 on every bar.
+std::vector<std::vector<Value>> whole_series(const plan::Plan& plan, std::span<const plan::NodeId> ids,
+                                             SeriesStream stream = reference::stream_series);
 
 /// The reference's values of an expression, which may follow some lines of its own.
 std::vector<double> values_of(std::string_view expression, const Bars& bars, std::string_view lines = "");

@@ -2,29 +2,30 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
+#include <mutex>
 
+#include "engine/cpu/events/trade_compiler.h"
 #include "engine/cpu/order.h"
-#include "engine/cpu/trading/desk.h"
 #include "engine/workers.h"
 
 namespace hullspeed::cpu {
 namespace {
 
 /// Combinations in one chunk share their series, so chunks are as large as these allow.
-constexpr std::size_t most_traders = 16384;
+constexpr std::size_t most_accounts = 16384;
 constexpr std::size_t most_bytes = 48 << 20;
-/// A judge's verdicts span all the bars, at two bits each.
-constexpr std::size_t most_judged_bars = 1'000'000'000;
+/// A prover's answers span all the bars, at two bits each.
+constexpr std::size_t most_proven_bars = 1'000'000'000;
 
 /// One job, as its chunks share it.
 class Run {
  public:
-  Run(const Job& job, const Kernels& kernels, const Judge& judge, std::vector<std::uint32_t> order)
+  Run(const Job& job, const Kernels& kernels, const ComparisonProver& prover,
+      std::vector<std::uint32_t> order)
       : outcome_(job),
         job_(job),
         kernels_(kernels),
-        judge_(judge),
+        prover_(prover),
         planner_(job.strategy, job.bars, job.signal_delay),
         market_(job.bars),
         bases_(bases_of(job, market_)),
@@ -41,9 +42,8 @@ class Run {
     sweep((begin + end) / 2, end, std::max(room, least));
   }
 
-  Outcome finish() {
-    outcome_.compared_bars = compared_bars_;
-    outcome_.doubtful_bars = doubtful_bars_;
+  Outcome finish(ShortcutCounts* shortcuts) {
+    if (shortcuts) shortcuts->add(shortcuts_);
     return std::move(outcome_);
   }
 
@@ -64,38 +64,44 @@ class Run {
   std::size_t try_chunk(std::size_t begin, std::size_t end, std::size_t room) {
     if (job_.monitor) job_.monitor->check();
     const plan::Plan plan = plan_of(begin, end);
-    const std::vector<Verdicts> verdicts = judge_ ? judge_(plan) : std::vector<Verdicts>();
-    Program program(kernels_, bars_);
-    SeriesCompiler series(plan, program, job_.monitor, verdicts);
-    Desk desk(job_, market_, bases_, plan, series, program, outcome_);
-    for (std::size_t i = begin; i < end; ++i) desk.add(plan.setups[i - begin], order_[i]);
-    desk.finish();
+    const std::vector<ProvenComparison> proven = prover_ ? prover_(plan) : std::vector<ProvenComparison>();
+    StepList steps(kernels_, bars_);
+    SeriesCompiler series(plan, steps, job_.monitor, proven);
+    TradeCompiler trades(job_, market_, bases_, plan, series, steps, outcome_);
+    for (std::size_t i = begin; i < end; ++i) trades.add(plan.setups[i - begin], order_[i]);
+    trades.finish();
     const std::size_t needed = series.lay_out();
     if (needed > room) return needed;
 
-    const Tile& last = program.run(job_.monitor, end - begin);
+    const Tile& last = steps.run(job_.monitor, end - begin);
     if (job_.monitor) job_.monitor->advance((job_.bars.count - bars_) * (end - begin));
-    compared_bars_ += last.compared_bars;
-    doubtful_bars_ += last.doubtful_bars;
+    const std::scoped_lock lock(counters_mutex_);
+    outcome_.compared_bars += last.compared_bars;
+    outcome_.doubtful_bars += last.doubtful_bars;
+    shortcuts_.add(steps.shortcuts());
     return needed;
   }
 
   Outcome outcome_;
   const Job& job_;
   const Kernels& kernels_;
-  const Judge& judge_;
+  const ComparisonProver& prover_;
   plan::Planner planner_;
   Market market_;
   std::vector<Basis> bases_;
   std::vector<std::uint32_t> order_;
   std::size_t bars_;  // Nothing after the last range is computed.
-  std::atomic<std::uint64_t> compared_bars_{0}, doubtful_bars_{0};
+  std::mutex counters_mutex_;
+  ShortcutCounts shortcuts_;
 };
 
 class CpuEngine : public Engine {
  public:
-  CpuEngine(int threads, const std::string& simd, Judge judge)
-      : workers_(threads), kernels_(kernels_for(simd)), judge_(std::move(judge)) {}
+  explicit CpuEngine(Options options)
+      : workers_(options.threads),
+        kernels_(kernels_for(options.simd)),
+        prover_(std::move(options.prover)),
+        shortcuts_(options.shortcuts) {}
 
   std::string describe() const override {
     return fmt::format("cpu ({}, {} thread{})", kernels_.name, workers_.count(),
@@ -106,17 +112,17 @@ class CpuEngine : public Engine {
     const std::size_t count = job.combinations.count, chunks = chunks_for(job);
     std::vector<std::uint32_t> order = running_order(job.strategy, job.combinations);
     if (chunks > 1 && std::cmp_equal(chunks, workers_.count())) order = folded(order, chunks);
-    Run run(job, kernels_, judge_, std::move(order));
+    Run run(job, kernels_, prover_, std::move(order));
     workers_.run(chunks,
                  [&](std::size_t chunk) { run.sweep(count * chunk / chunks, count * (chunk + 1) / chunks); });
-    return run.finish();
+    return run.finish(shortcuts_);
   }
 
  private:
   std::size_t chunks_for(const Job& job) const {
     const std::size_t count = job.combinations.count, threads = workers_.count();
-    std::size_t largest = most_traders / job.ranges.size();
-    if (judge_) largest = std::min(largest, most_judged_bars / job.bars.count);
+    std::size_t largest = most_accounts / job.ranges.size();
+    if (prover_) largest = std::min(largest, most_proven_bars / job.bars.count);
     const std::size_t needed = (count + largest) / (largest + 1);
     // Combinations differ in cost, so threads finish together best if each takes a few chunks. But every
     // chunk prepares the prices again, which costs as much as a few combinations.
@@ -126,13 +132,14 @@ class CpuEngine : public Engine {
 
   Workers workers_;
   Kernels kernels_;
-  Judge judge_;
+  ComparisonProver prover_;
+  ShortcutCounts* shortcuts_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_engine(int threads, const std::string& simd, Judge judge) {
-  return std::make_unique<CpuEngine>(threads, simd, std::move(judge));
+std::unique_ptr<Engine> make_engine(Options options) {
+  return std::make_unique<CpuEngine>(std::move(options));
 }
 
 }  // namespace hullspeed::cpu

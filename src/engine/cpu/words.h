@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/cpu/program.h"
+#include "engine/cpu/tile.h"
 
 namespace hullspeed::cpu {
 

@@ -1,7 +1,7 @@
 hullspeed_part(gpu hullspeed_engine hullspeed_cpu ${CMAKE_DL_LIBS})
 
 # The kernels are compiled at run time, so their text goes into the library: windows.cl becomes `windows`.
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/* ${PROJECT_SOURCE_DIR}/src/*/*_formulas.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
 set(texts "")
 foreach(kernel ${kernels})

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
+#include "engine/agreement.h"
 #include "engine/gpu/gpu.h"
 
 namespace hullspeed::gpu {
@@ -78,15 +78,6 @@ class Automatic final : public Engine {
 };
 
 }  // namespace
-
-bool outcomes_agree(const Job& job, const Outcome& a, const Outcome& b) {
-  for (std::size_t i = 0; i < a.values.size(); ++i) {
-    const double x = a.values[i], y = b.values[i];
-    const double scale = job.metrics[i % a.metrics] == Metric::pnl_pct ? 1 : std::max(1.0, std::abs(x));
-    if (!(std::abs(x - y) <= 1e-6 * scale) && !(std::isnan(x) && std::isnan(y))) return false;
-  }
-  return a.trades == b.trades;
-}
 
 std::unique_ptr<Engine> first_gpu(const EngineOptions& options) {
   if (std::ranges::none_of(find_devices().devices, &DeviceInfo::is_gpu)) return nullptr;

@@ -12,9 +12,6 @@ namespace hullspeed::gpu {
 /// takes some tenths of a second, and the CPU engine does a cheap strategy of this width in about as long.
 inline constexpr double wide_work = 5e9;
 
-/// The gate: the same trades, if the job keeps them, and metrics to 1e-6.
-bool outcomes_agree(const Job& job, const Outcome& a, const Outcome& b);
-
 /// The engine on the first GPU, or null if there is none. A device that is the CPU does not count.
 std::unique_ptr<Engine> first_gpu(const EngineOptions& options);
 

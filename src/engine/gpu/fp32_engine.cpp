@@ -4,7 +4,7 @@
 
 #include "engine/cpu/cpu.h"
 #include "engine/gpu/engines.h"
-#include "engine/gpu/verdicts.h"
+#include "engine/gpu/fp32_comparisons.h"
 
 namespace hullspeed::gpu {
 namespace {
@@ -13,9 +13,9 @@ class Fp32Engine final : public Engine {
  public:
   Fp32Engine(std::unique_ptr<Runner> runner, const EngineOptions& options)
       : runner_(std::move(runner)),
-        host_(cpu::make_engine(options.threads, options.simd, [this](const plan::Plan& plan) {
-          return verdicts_on(plan, *runner_, monitor_);
-        })) {}
+        host_(cpu::make_engine({options.threads, options.simd, [this](const plan::Plan& plan) {
+                                  return prove_comparisons(plan, *runner_, monitor_);
+                                }})) {}
 
   std::string describe() const override {
     return fmt::format("gpu ({}, {}, fp32) with {}", runner_->info().id, runner_->info().name,

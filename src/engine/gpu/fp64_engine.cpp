@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/gpu/device_trading.h"
 #include "engine/gpu/engines.h"
 #include "engine/gpu/schedule/bounds.h"
-#include "engine/gpu/traders.h"
 #include "engine/workers.h"
 
 namespace hullspeed::gpu {
@@ -42,26 +42,26 @@ class Fp64Run {
   std::size_t try_batch(std::size_t begin, std::size_t end) {
     if (job_.monitor != nullptr) job_.monitor->check();
     const plan::Plan plan = planner_.plan(job_.combinations, begin, end);
-    const Roots roots(plan);
+    const TradingInputs roots(plan);
     std::vector<plan::NodeId> exact = roots.settings;
     // A node with a doubtful bar is computed again with the reference's arithmetic. That can change the nodes
     // after it, so if any of them then doubts, the third attempt has no bounds at all.
     for (int attempt = 1;; ++attempt) {
       Schedule work = schedule(plan, roots.all, fp64_errors(plan, exact), Precision::fp64);
-      const Traders traders(job_, market_, plan, work);
+      const DeviceTrading traders(job_, market_, plan, work);
       const std::size_t parts = runner_.parts_for(work.layout.size(), end - begin);
       if (parts > 1) return parts;
 
       std::vector<Tally> tallies;
       {
-        Runner::Turn turn(runner_, job_.monitor);
-        turn.run(work);
+        Runner::Lock device(runner_, job_.monitor);
+        device.run(work);
         if (attempt == 1) outcome_.compared_bars += work.compared_bars;
-        if (add_doubtful(plan, turn.read<wire::u32>(work.doubts, plan.nodes.size()), attempt, exact))
+        if (add_doubtful(plan, device.read<wire::u32>(work.doubts, plan.nodes.size()), attempt, exact))
           continue;
-        tallies = traders.tally(turn);
+        tallies = traders.tally(device);
         if (job_.keep_trades) {
-          auto lists = traders.list_trades(turn, tallies);
+          auto lists = traders.list_trades(device, tallies);
           std::ranges::move(lists, &outcome_.trades[begin * outcome_.ranges]);
         }
       }
@@ -90,7 +90,7 @@ class Fp64Run {
 
   Runner& runner_;
   const Job& job_;
-  Outcome outcome_;  // Its counters change only during a turn on the device.
+  Outcome outcome_;  // Its counters change only while the device is locked.
   plan::Planner planner_;
   Market market_;
   std::vector<Basis> bases_;

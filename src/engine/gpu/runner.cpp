@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/reference/primitives.h"
+
 namespace hullspeed::gpu {
 
 std::unique_ptr<Runner> open_runner(const EngineOptions& options, std::uint64_t memory_limit) {
@@ -31,14 +33,15 @@ std::size_t Runner::parts_for(std::uint64_t bytes, std::size_t items) const {
   return std::clamp<std::uint64_t>((bytes + wanted - 1) / std::max<std::uint64_t>(wanted, 1), 1, items);
 }
 
-void Runner::Turn::run(const Schedule& schedule) {
+void Runner::Lock::run(const Schedule& schedule) {
   Device& device = *runner_.device_;
   device.reserve(schedule.layout.size());
   for (const Layout::Upload& upload : schedule.layout.uploads()) device.write(upload.offset, upload.bytes);
   for (const Stage& stage : schedule.stages) run(stage);
 }
 
-void Runner::Turn::run(const Stage& stage) {
+void Runner::Lock::run(const Stage& stage) {
+  for (const HostWork& work : stage.host_work) run_on_host(work);
   // A fraction of a second's work, unless that is too few threads to fill the device. Short launches also
   // keep clear of the watchdog on a card that drives a display.
   const bool is_gpu = runner_.info_.is_gpu;
@@ -56,14 +59,38 @@ void Runner::Turn::run(const Stage& stage) {
     runner_.device_->launch({stage.kernel, stage.table, stage.tasks, first, end});
     queued_steps_ += (end - first) * stage.steps;
   }
-  for (const HostWork& work : stage.then) finish_on_host(work);
 }
 
-void Runner::Turn::finish_on_host(const HostWork& work) {
+std::vector<Value> Runner::Lock::read_operand(std::uint64_t operand, int bars) {
+  const int kind = wire::kind_of(operand);
+  const std::uint64_t offset = wire::offset_of(operand);
+  if (kind == wire::kind_absent) return {};
+  std::vector<Value> values(bars);
+  if (kind == wire::kind_constant) {
+    std::ranges::fill(values, read<Value>(offset, 1).front());
+  } else if (kind == wire::kind_series) {
+    const std::vector<Value> stored = read<Value>(offset, words_of(bars) * wire::word_bars);
+    for (int bar = 0; bar < bars; ++bar) values[bar] = stored[wire::place(bar)];
+  } else {
+    const std::vector<wire::Bits> words = read<wire::Bits>(offset, words_of(bars));
+    for (int bar = 0; bar < bars; ++bar) {
+      const bool yes = words[bar / 32].yes >> bar % 32 & 1, no = words[bar / 32].no >> bar % 32 & 1;
+      if (yes || no) values[bar] = truth(kind == wire::kind_bits ? yes : no);
+    }
+  }
+  return values;
+}
+
+void Runner::Lock::run_on_host(const HostWork& work) {
   if (monitor_ != nullptr) monitor_->check();
-  std::vector<Value> values = read<Value>(work.series, words_of(work.bars) * wire::word_bars);
-  for (Value& value : values) value = plan::apply(work.op, value);
-  write(work.series, values);
+  const wire::Task& task = work.task;
+  const auto a = read_operand(task.a, task.bars), b = read_operand(task.b, task.bars),
+             c = read_operand(task.c, task.bars);
+  const auto start_of = [](const std::vector<Value>& x) { return x.empty() ? nullptr : x.data(); };
+  std::vector<Value> values(task.bars), stored(words_of(task.bars) * wire::word_bars);
+  reference::NodeCalculator(work.node).run(0, start_of(a), start_of(b), start_of(c), values);
+  for (int bar = 0; bar < task.bars; ++bar) stored[wire::place(bar)] = values[bar];
+  write(task.out, stored);
 }
 
 }  // namespace hullspeed::gpu

@@ -23,9 +23,9 @@ class Runner {
   std::size_t parts_for(std::uint64_t bytes, std::size_t items) const;
 
   /// The device, for one thread at a time.
-  class Turn {
+  class Lock {
    public:
-    Turn(Runner& runner, Monitor* monitor) : runner_(runner), lock_(runner.mutex_), monitor_(monitor) {}
+    Lock(Runner& runner, Monitor* monitor) : runner_(runner), lock_(runner.mutex_), monitor_(monitor) {}
 
     /// Uploads the layout and launches every stage.
     void run(const Schedule& schedule);
@@ -42,9 +42,11 @@ class Runner {
     void write(std::uint64_t offset, const std::vector<T>& values) {
       runner_.device_->write(offset, std::as_bytes(std::span(values)));
     }
+    /// Any kind of operand of the fp64 kernels, in bar order. An absent one is empty.
+    std::vector<Value> read_operand(std::uint64_t operand, int bars);
 
    private:
-    void finish_on_host(const HostWork& work);
+    void run_on_host(const HostWork& work);
 
     Runner& runner_;
     std::scoped_lock<std::mutex> lock_;

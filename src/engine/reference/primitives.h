@@ -1,11 +1,13 @@
-// One bar of each primitive that looks at earlier bars. Fast engines hand their doubtful bars to this code.
+// The definitions of the primitives that read earlier bars. The fast engines use this code too, for the bars
+// that they cannot decide and for the primitives that they have no kernel for.
 #pragma once
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 
 #include "base/value.h"
-#include "plan/op.h"
+#include "plan/plan.h"
 
 namespace hullspeed::reference {
 
@@ -35,9 +37,6 @@ struct Total {
   Value over(double divisor) const { return checked(value.total() / divisor, size / divisor); }
 };
 
-/// An operation for which plan::is_window() holds, on a full window, oldest bar first.
-Value window(plan::Op op, std::span<const Value> bars);
-
 /// The state of plan::Op::smooth.
 struct Smoother {
   Total start;
@@ -57,7 +56,7 @@ struct Smoother {
 };
 
 /// The state of plan::Op::value_when.
-struct Holder {
+struct ValueWhen {
   Value held;
 
   Value next(Value condition, Value x) {
@@ -67,7 +66,7 @@ struct Holder {
 };
 
 /// The state of plan::Op::sum_since.
-struct Accumulator {
+struct SumSince {
   Total total{.size = not_a_number};
 
   Value next(Value condition, Value x) {
@@ -90,6 +89,22 @@ struct Crossing {
     if (above.is_true() || below.is_true()) was_below = !above.is_true();
     return truth(crossed);
   }
+};
+
+/// Computes one node from the values of its operands, a run of bars at a time.
+class NodeCalculator {
+ public:
+  /// The node must have operands, and they must lie in its own frame.
+  explicit NodeCalculator(const plan::Node& node) : node_(node) {}
+
+  /// Fills `out` with the bars from `first` on. Each operand points at its value on bar `first`, and is null
+  /// if the node lacks it. Up to Node::look_back() values before that are read, but none before bar 0.
+  /// For a primitive with a running state, the calls must cover all bars in order.
+  void run(std::size_t first, const Value* a, const Value* b, const Value* c, std::span<Value> out);
+
+ private:
+  const plan::Node& node_;
+  std::tuple<Smoother, ValueWhen, SumSince, Crossing> states_;
 };
 
 }  // namespace hullspeed::reference

@@ -1,7 +1,10 @@
 #include "engine/reference/reference.h"
 
-#include "engine/reference/trading.h"
+#include "engine/job.h"
+#include "engine/reference/series.h"
+#include "engine/reference/trader.h"
 #include "engine/workers.h"
+#include "trading/metrics.h"
 
 namespace hullspeed::reference {
 namespace {
@@ -19,9 +22,10 @@ class ReferenceEngine : public Engine {
     const std::vector<Basis> bases = bases_of(job, market);
     workers_.run(job.combinations.count, [&](std::size_t combination) {
       const plan::Plan plan = planner.plan(job.combinations, combination, combination + 1);
-      Evaluator evaluator(plan, job.monitor);
+      std::vector<Record> records = trade(plan, stream_series, market, job.ranges,
+                                          {.trades = job.keep_trades, .equity = false}, job.monitor);
       for (std::size_t range = 0; range < job.ranges.size(); ++range) {
-        Record record = trade(plan.setups.front(), evaluator, market, job.ranges[range]);
+        Record& record = records[range];
         score(record.tally, bases[range], job.metrics, outcome.scores(combination, range));
         if (job.keep_trades) outcome.trades[combination * outcome.ranges + range] = std::move(record.trades);
       }
@@ -34,28 +38,38 @@ class ReferenceEngine : public Engine {
   Workers workers_;
 };
 
+std::vector<NamedValues> named_values(const plan::Plan& plan, Range range, Monitor* monitor) {
+  std::vector<NamedValues> all;
+  std::vector<plan::NodeId> ids;
+  for (const auto& [name, node] : plan.named) {
+    all.push_back({name, std::vector<double>(range.end - range.begin)});
+    ids.push_back(node);
+  }
+  stream_series(plan, ids, range.end, monitor, [&](Range block, SeriesBlock series) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      for (std::size_t bar = std::max(block.begin, range.begin); bar < block.end; ++bar) {
+        all[i].values[bar - range.begin] = series[i][bar - block.begin].value;
+      }
+    }
+  });
+  return all;
+}
+
 }  // namespace
 
 std::unique_ptr<Engine> make_engine(int threads) { return std::make_unique<ReferenceEngine>(threads); }
 
-Detail detail(const Job& job) {
+Detail detail(const Job& job, bool keep_series) {
   if (job.combinations.count == 0) throw Error("A backtest needs a combination.");
-  Outcome outcome(job);
+  check_job(job);
   const plan::Planner planner(job.strategy, job.bars, job.signal_delay);
   const plan::Plan plan = planner.plan_with_names(job.combinations[0]);
   const Market market(job.bars);
-  Evaluator evaluator(plan, job.monitor);
-  Record record = trade(plan.setups.front(), evaluator, market, job.ranges.front());
-  const std::span<double> scores = outcome.scores(0);
-  score(record.tally, bases_of(job, market).front(), job.metrics, scores);
-
-  Detail result{
-      {scores.begin(), scores.end()}, std::move(record.trades), record.open_trade, std::move(record.equity)};
-  for (const plan::NamedSeries& named : plan.named) {
-    NamedValues& column =
-        result.series.emplace_back(NamedValues{named.name, plan.nodes[named.node].condition});
-    for (const Value x : evaluator.series(named.node)) column.values.push_back(x.value);
-  }
+  const auto range = std::span(job.ranges).first(1);
+  Detail result{std::move(trade(plan, stream_series, market, range, {}, job.monitor).front())};
+  result.scores.resize(job.metrics.size());
+  score(result.tally, bases_of(job, market).front(), job.metrics, result.scores);
+  if (keep_series) result.series = named_values(plan, range.front(), job.monitor);
   return result;
 }
 

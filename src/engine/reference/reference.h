@@ -3,11 +3,11 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "hullspeed/engine.h"
+#include "trading/record.h"
 
 namespace hullspeed::reference {
 
@@ -15,20 +15,16 @@ std::unique_ptr<Engine> make_engine(int threads);
 
 struct NamedValues {
   std::string name;
-  bool condition = false;
-  std::vector<double> values;  ///< One for every bar of the data. NaN is undefined.
+  std::vector<double> values;  ///< One for each bar of the range. NaN is undefined.
 };
 
 /// All there is to know about one combination over one range.
-struct Detail {
-  std::vector<double> scores;  ///< The job's metrics.
-  std::vector<Trade> trades;
-  std::optional<Trade> open_trade;  ///< Valued at the last close, before the costs of leaving.
-  std::vector<double> equity;       ///< At each close of the range, from a start of 1.
-  std::vector<NamedValues> series;  ///< Each named series and rule.
+struct Detail : Record {
+  std::vector<double> scores;       ///< The job's metrics.
+  std::vector<NamedValues> series;  ///< Each named series and rule, if they were asked for.
 };
 
 /// Details the job's first combination over its first range.
-Detail detail(const Job& job);
+Detail detail(const Job& job, bool keep_series = true);
 
 }  // namespace hullspeed::reference

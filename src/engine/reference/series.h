@@ -1,34 +1,84 @@
-// Whole series, straight from the definitions.
+// Series straight from their definitions. They advance through the bars together, and each keeps only as many
+// earlier values as its readers look at, so memory does not grow with the data.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
-#include "base/value.h"
-#include "hullspeed/engine.h"
-#include "plan/plan.h"
+#include "engine/reference/primitives.h"
+#include "engine/series_stream.h"
 
 namespace hullspeed::reference {
 
-using Series = std::vector<Value>;
+/// The latest values of one series.
+struct RecentValues {
+  const Value* at(std::size_t bar) const { return values.data() + (bar - first_bar); }
 
-/// Computes each node of a plan when it is first asked for, and keeps it.
-class Evaluator {
+  std::size_t first_bar = 0;
+  std::vector<Value> values;
+};
+
+class Evaluator;
+
+/// Computes the `expand` nodes of a plan, with an Evaluator for each longer timeframe.
+class Timeframes {
  public:
-  explicit Evaluator(const plan::Plan& plan, Monitor* monitor = nullptr) : plan_(plan), monitor_(monitor) {}
+  Timeframes(const plan::Plan& plan, Monitor* monitor);
+  ~Timeframes();
 
-  /// One value for each bar of `frame`, which must be the node's own unless it is a constant.
-  const Series& series(plan::NodeId id, int frame = 0);
-  /// Takes a series of frame 0 that was computed elsewhere.
-  void adopt(plan::NodeId id, Series series) { known_.emplace(key_of(id, 0), std::move(series)); }
+  /// An `expand` node's values, by base bar.
+  struct Expanded {
+    Value operator[](std::size_t bar) const { return visible[bar] < 0 ? Value{} : *source.at(visible[bar]); }
+
+    const RecentValues& source;
+    std::span<const std::int32_t> visible;
+  };
+
+  /// Call for every node before the first advance().
+  void require(const plan::Node& expand);
+  /// The result serves the base bars up to `end`, from the last smaller `end` that any node was advanced to.
+  Expanded advance(const plan::Node& expand, std::size_t end);
 
  private:
-  static std::int64_t key_of(plan::NodeId id, int frame) { return std::int64_t{id} << 8 | frame; }
-  Series compute(const plan::Node& node, int frame);
+  const plan::Plan& plan_;
+  Monitor* monitor_;
+  std::map<int, std::unique_ptr<Evaluator>> evaluators_;  // By frame.
+};
+
+/// Computes the nodes of one frame that are required, and all that they are made from.
+class Evaluator {
+ public:
+  Evaluator(const plan::Plan& plan, Monitor* monitor)
+      : plan_(plan), monitor_(monitor), timeframes_(plan, monitor) {}
+
+  /// Call before the first advance(). Afterwards recent() holds the new bars and `look_back` earlier ones.
+  void require(plan::NodeId id, std::size_t look_back = 0);
+  /// Computes the bars up to `end`, unless it has.
+  void advance(std::size_t end);
+  const RecentValues& recent(plan::NodeId id) const { return series_[places_.at(id)].recent; }
+
+ private:
+  struct Series {
+    const plan::Node& node;
+    NodeCalculator calculator;
+    std::size_t look_back = 0;
+    RecentValues recent;
+  };
+
+  void compute(Series& series, Range bars);
 
   const plan::Plan& plan_;
   Monitor* monitor_;
-  std::unordered_map<std::int64_t, Series> known_;
+  Timeframes timeframes_;
+  std::vector<Series> series_;  // Operands first.
+  std::unordered_map<plan::NodeId, std::size_t> places_;
+  std::size_t computed_ = 0;
 };
+
+/// The reference's SeriesStream.
+void stream_series(const plan::Plan& plan, std::span<const plan::NodeId> ids, std::size_t end,
+                   Monitor* monitor, const BlockReader& reader);
 
 }  // namespace hullspeed::reference

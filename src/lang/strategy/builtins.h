@@ -1,25 +1,23 @@
-// The functions that are primitives, or nearly. All others are written in prelude.strategy.
+// The functions that the language has built in: the primitives that have a name, and four that are spelled
+// in primitives. All others are written in prelude.strategy.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
 
-#include "lang/op.h"
+#include "lang/primitives.h"
 
 namespace hullspeed::lang {
 
-struct Builtin {
-  enum class Form : std::uint8_t { plain, chain, window, mean, smooth, cross_above, cross_below, timeframe };
-  std::string_view name;
-  std::string_view arguments;
-  std::size_t arity;  ///< A chain takes this many or more.
+struct Builtin : Spelling {
+  enum class Form : std::uint8_t { primitive, mean, cross_above, cross_below, timeframe };
+  std::size_t arity;  ///< One that chains takes this many arguments or more.
   Form form;
   Op op;
-  std::string_view summary;
 };
 
+/// In the order in which `hullspeed indicators` lists them.
 std::span<const Builtin> builtins();
 
 }  // namespace hullspeed::lang

@@ -40,9 +40,9 @@ TermId Expander::body(const Context& context) {
 }
 
 TermId Expander::term(const Expression& expression, const Context& context) {
-  const Terms::Site outer = terms_.site;
+  const TermBuilder::Site outer = terms_.site;
   if (!context.in_prelude) terms_.site = {expression.place};
-  terms_.spend();
+  terms_.count_step();
   if (++depth_ > max_chain)
     terms_.fail(fmt::format("a chain of operations may be at most {} long", max_chain));
   TermId result = no_term;
@@ -81,14 +81,14 @@ TermId Expander::name(const Expression& expression, const Context& context) {
     uses_.insert(own);
     return body({*own});
   }
-  const Terms::Site site = terms_.site;
-  const TermId fallback = offered(word, context);
+  const TermBuilder::Site site = terms_.site;
+  const TermId fallback = predefined(word, context);
   terms_.site = site;
   return context.in_prelude && fallback != no_term ? fallback : terms_.column(word, fallback);
 }
 
 /// The calendar field or series of the prelude with that name, if any.
-TermId Expander::offered(std::string_view name, const Context& context) {
+TermId Expander::predefined(std::string_view name, const Context& context) {
   if (const auto field = std::ranges::find(calendar_names, name); field != calendar_names.end()) {
     return terms_.leaf(Term::Kind::calendar, static_cast<std::int32_t>(field - calendar_names.begin()));
   }
@@ -114,18 +114,18 @@ TermId Expander::call(const Expression& expression, const Context& context) {
   if (const auto builtin = std::ranges::find(builtins(), word, &Builtin::name); builtin != builtins().end()) {
     return call_builtin(*builtin, expression, context);
   }
-  const TermId series = offered(word, context);
+  const TermId series = predefined(word, context);
   if (series == no_term) unknown_function(expression);
   check_arity(expression, expression.operands.empty(), word);
   return series;
 }
 
 TermId Expander::call_builtin(const Builtin& builtin, const Expression& expression, const Context& context) {
-  using enum Builtin::Form;
+  using Form = Builtin::Form;
   const std::size_t count = expression.operands.size();
-  check_arity(expression, builtin.form == chain ? count >= builtin.arity : count == builtin.arity,
+  check_arity(expression, builtin.chains ? count >= builtin.arity : count == builtin.arity,
               fmt::format("{}({})", builtin.name, builtin.arguments));
-  if (builtin.form == timeframe) return call_timeframe(expression, context);
+  if (builtin.form == Form::timeframe) return call_timeframe(expression, context);
 
   std::vector<TermId> x = operands(expression, context);
   x.resize(std::max<std::size_t>(count, 3), no_term);
@@ -134,22 +134,24 @@ TermId Expander::call_builtin(const Builtin& builtin, const Expression& expressi
     x[argument] = terms_.checked(kind, x[argument]);
     if (!context.in_prelude) terms_.site.place = expression.place;
   };
-  if (builtin.form == window || builtin.form == mean || builtin.form == smooth) check(Term::Kind::window, 1);
-  if (builtin.form == smooth) check(Term::Kind::weight, 2);
-  if (builtin.form == cross_below) std::swap(x[0], x[1]);
-
-  switch (builtin.form) {
-    case chain:
-      for (std::size_t i = 1; i < count; ++i) x[0] = terms_.operation(builtin.op, x[0], x[i]);
-      return x[0];
-    case mean: return terms_.operation(Op::divide, terms_.operation(Op::sum, x[0], x[1]), x[1]);
-    case cross_above:
-    case cross_below: {
-      const TermId above = terms_.operation(Op::greater, x[0], x[1]);
-      return terms_.operation(Op::cross, above, terms_.operation(Op::greater, x[1], x[0]));
-    }
-    default: return terms_.operation(builtin.op, x[0], x[1], x[2]);
+  for (std::size_t i = 0; i < builtin.arity; ++i) {
+    const Argument argument = primitive(builtin.op).arguments[i];
+    if (argument == Argument::length) check(Term::Kind::window, i);
+    if (argument == Argument::lag) check(Term::Kind::lag, i);
+    if (argument == Argument::weight) check(Term::Kind::weight, i);
   }
+
+  if (builtin.form == Form::cross_below) std::swap(x[0], x[1]);
+  if (builtin.op == Op::cross) {
+    const TermId above = terms_.operation(Op::greater, x[0], x[1]);
+    return terms_.operation(Op::cross, above, terms_.operation(Op::greater, x[1], x[0]));
+  }
+  if (builtin.chains) {
+    for (std::size_t i = 1; i < count; ++i) x[0] = terms_.operation(builtin.op, x[0], x[i]);
+    return x[0];
+  }
+  const TermId result = terms_.operation(builtin.op, x[0], x[1], x[2]);
+  return builtin.form == Form::mean ? terms_.operation(Op::divide, result, x[1]) : result;
 }
 
 TermId Expander::call_timeframe(const Expression& expression, const Context& context) {

@@ -10,7 +10,7 @@
 #include "lang/program.h"
 #include "lang/strategy/builtins.h"
 #include "lang/strategy/scope.h"
-#include "lang/terms.h"
+#include "lang/term_builder.h"
 
 namespace hullspeed::lang {
 
@@ -34,7 +34,7 @@ class Expander {
   TermId body(const Context& context);
   TermId term(const Expression& expression, const Context& context);
   TermId name(const Expression& expression, const Context& context);
-  TermId offered(std::string_view name, const Context& context);
+  TermId predefined(std::string_view name, const Context& context);
   TermId call(const Expression& expression, const Context& context);
   TermId call_builtin(const Builtin& builtin, const Expression& expression, const Context& context);
   TermId call_timeframe(const Expression& expression, const Context& context);
@@ -44,7 +44,7 @@ class Expander {
 
   const Source& source_;
   const Scope& user_;
-  Terms terms_;
+  TermBuilder terms_;
   std::map<const Statement*, TermId> values_;
   std::set<const Statement*> uses_;
   std::vector<const Statement*> open_;  ///< Those being written out, outermost first.

@@ -29,14 +29,14 @@ ResultTable table_of_bars(const Bars& bars, Range range) {
   return table;
 }
 
-ResultTable table_of_series(const std::vector<reference::NamedValues>& all, const Bars& bars, Range range) {
+ResultTable table_of_series(std::vector<reference::NamedValues> all, const Bars& bars, Range range) {
   ResultTable table = table_of_bars(bars, range);
-  for (const reference::NamedValues& series : all) {
+  for (reference::NamedValues& series : all) {
     // The user's name wins. No series can be spelled with a dot.
     for (Field& field : table.fields) {
       if (field.name == series.name) field.name = "data." + field.name;
     }
-    table.add_numbers(series.name, cells_within<double>(series.values, range));
+    table.add_numbers(series.name, std::move(series.values));
   }
   return table;
 }
@@ -45,6 +45,7 @@ ResultTable table_of_series(const std::vector<reference::NamedValues>& all, cons
 
 ResultTable study::table_of_trades(const std::vector<Trade>& trades, const Bars& bars) {
   const auto column = [&]<typename Cell>(auto cell_of, std::vector<Cell> cells) {
+    cells.reserve(trades.size());
     for (const Trade& trade : trades) cells.emplace_back(std::invoke(cell_of, trade));
     return cells;
   };
@@ -91,7 +92,7 @@ Backtest backtest(const Strategy& strategy, const Bars& bars, std::span<const do
   job.keep_trades = true;
   const Range range = job.ranges[0];
 
-  reference::Detail detail = reference::detail(job);
+  reference::Detail detail = reference::detail(job, options.keep_series);
   Outcome outcome(job);
   if (options.engine.engine == "auto" || options.engine.engine == "reference") {
     outcome.values = std::move(detail.scores);
@@ -102,7 +103,7 @@ Backtest backtest(const Strategy& strategy, const Bars& bars, std::span<const do
   return {table_of(job, outcome),
           study::table_of_trades(outcome.trades[0], bars),
           study::table_of_equity(std::move(detail.equity), bars, range),
-          table_of_series(detail.series, bars, range),
+          options.keep_series ? table_of_series(std::move(detail.series), bars, range) : ResultTable(),
           detail.open_trade,
           range};
 }

@@ -12,7 +12,7 @@
 #include "study/jobs.h"
 #include "study/overfit/sharpe.h"
 #include "study/overfit/splits.h"
-#include "trading/tally.h"
+#include "trading/metrics.h"
 
 namespace hullspeed {
 namespace {

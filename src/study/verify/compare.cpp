@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "engine/agreement.h"
 #include "hullspeed/data.h"
 #include "hullspeed/verify.h"
 
@@ -82,7 +83,8 @@ Comparison compare(const ResultTable& expected, const ResultTable& actual, Stand
     // An empty cell makes these NaN, which meets neither standard.
     const double pnl_gap = std::abs(a.pnl[row] - b.pnl[other]);
     const double trade_gap = std::abs(a.trades[row] - b.trades[other]);
-    const bool meets_gate = pnl_gap <= 1e-6 && trade_gap == 0;
+    const bool meets_gate =
+        !std::isnan(pnl_gap) && scores_agree(Metric::pnl_pct, a.pnl[row], b.pnl[other]) && trade_gap == 0;
     const bool meets_parity = pnl_gap <= 5 && 100 * trade_gap <= a.trades[row];
     result.max_pnl_difference = std::fmax(result.max_pnl_difference, pnl_gap);
     result.max_trade_difference = std::fmax(result.max_trade_difference, trade_gap);

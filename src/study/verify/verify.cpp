@@ -1,72 +1,14 @@
 #include "hullspeed/verify.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
+#include "engine/agreement.h"
 #include "engine/reference/reference.h"
-#include "hullspeed/data.h"
 #include "study/jobs.h"
 #include "study/verify/verify_sample.h"
 
 namespace hullspeed {
 namespace {
-
-bool agree_within(double expected, double actual, double tolerance) {
-  if (std::isfinite(expected)) return std::abs(expected - actual) <= tolerance;
-  return expected == actual || (std::isnan(expected) && std::isnan(actual));
-}
-
-bool same_score(Metric metric, double expected, double actual) {
-  return agree_within(expected, actual,
-                      metric == Metric::pnl_pct ? 1e-6 : 1e-6 * std::max(1.0, std::abs(expected)));
-}
-
-bool same_price(double expected, double actual) { return agree_within(expected, actual, 1e-12 * expected); }
-
-bool same_entry(const Trade& a, const Trade& b) {
-  return a.entry_bar == b.entry_bar && a.side == b.side && same_price(a.entry_price, b.entry_price);
-}
-
-bool same_trade(const Trade& a, const Trade& b) {
-  return same_entry(a, b) && a.exit_bar == b.exit_bar && same_price(a.exit_price, b.exit_price) &&
-         same_score(Metric::pnl_pct, a.pnl_pct, b.pnl_pct) && a.reason == b.reason &&
-         a.ambiguous == b.ambiguous;
-}
-
-std::string in_words(const Trade* trade) {
-  if (!trade) return "no more trades";
-  return fmt::format("{} from bar {} at {} to bar {} at {} ({}{}), {}%", trade->side > 0 ? "long" : "short",
-                     trade->entry_bar, trade->entry_price, trade->exit_bar, trade->exit_price,
-                     name_of(trade->reason), trade->ambiguous ? ", ambiguous" : "", trade->pnl_pct);
-}
-
-std::optional<Difference> trades_differ(const Bars& bars, const std::vector<Trade>& expected,
-                                        const std::vector<Trade>& actual) {
-  const auto [expected_at, actual_at] = std::ranges::mismatch(expected, actual, same_trade);
-  const Trade* right = expected_at == expected.end() ? nullptr : &*expected_at;
-  const Trade* wrong = actual_at == actual.end() ? nullptr : &*actual_at;
-  if (!right && !wrong) return std::nullopt;
-  const Trade& a = right ? *right : *wrong;
-  const Trade& b = wrong ? *wrong : *right;
-  const std::size_t bar = right && wrong && same_entry(a, b) ? std::min(a.exit_bar, b.exit_bar)
-                                                             : std::min(a.entry_bar, b.entry_bar);
-  const std::string when = bar < bars.times.size() ? fmt::format(" ({})", format_time(bars.times[bar])) : "";
-  return Difference{.bar = bar,
-                    .message = fmt::format("the trades differ at bar {}{}\n  reference: {}\n  engine:    {}",
-                                           bar, when, in_words(right), in_words(wrong))};
-}
-
-std::optional<Difference> scores_differ(std::span<const Metric> metrics, std::span<const double> expected,
-                                        std::span<const double> actual) {
-  for (std::size_t index = 0; index < metrics.size(); ++index) {
-    if (same_score(metrics[index], expected[index], actual[index])) continue;
-    return Difference{.message = fmt::format("{} differs\n  reference: {}\n  engine:    {}",
-                                             name_of(metrics[index]), expected[index], actual[index])};
-  }
-  return std::nullopt;
-}
 
 /// Checks batches of combinations until one differs.
 class Verifier {
@@ -123,17 +65,14 @@ class Verifier {
     const Outcome actual = run(engine_, true);
     const Outcome expected = run(*reference_, true);
     for (std::size_t index = 0; index < part_.count && result.passed(); ++index) {
-      auto& difference = result.difference;
-      difference = trades_differ(job_.bars, expected.trades[index], actual.trades[index]);
-      if (!difference) difference = scores_differ(job_.metrics, expected.scores(index), actual.scores(index));
-      if (!difference)
-        difference = scores_differ(job_.metrics, expected.scores(index), swept.scores(first + index));
+      auto found = disagreement(job_, expected, actual, index);
+      if (!found) found = scores_disagree(job_.metrics, expected.scores(index), swept.scores(first + index));
       ++result.combinations;
       result.trades += expected.trades[index].size();
-      if (!difference) continue;
-      difference->combination.assign(part_[index].begin(), part_[index].end());
-      if (part_.width > 0)
-        difference->message = job_.strategy.describe(part_[index]) + ": " + difference->message;
+      if (!found) continue;
+      const std::span<const double> combination = part_[index];
+      const std::string prefix = combination.empty() ? "" : job_.strategy.describe(combination) + ": ";
+      result.difference = {{combination.begin(), combination.end()}, found->bar, prefix + found->message};
     }
   }
 

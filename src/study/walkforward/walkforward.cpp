@@ -14,6 +14,7 @@
 #include "study/walkforward/folds.h"
 #include "study/walkforward/stitch.h"
 #include "study/walkforward/training.h"
+#include "trading/metrics.h"
 
 namespace hullspeed {
 namespace {
@@ -82,14 +83,13 @@ ResultTable table_of_folds(const std::vector<Fold>& folds, ResultTable tests, co
 }
 
 /// The stitched account's trades. Those that a span's end closed have a reason that no engine gives.
-ResultTable table_of_stitched_trades(const reference::Record& whole, std::span<const study::TestSpan> spans,
-                                     const Bars& bars) {
+ResultTable table_of_stitched_trades(const Record& whole, std::span<const Record> spans, const Bars& bars) {
   ResultTable table = study::table_of_trades(whole.trades, bars);
   std::vector<std::string>& reasons = std::ranges::find(table.fields, "reason", &Field::name)->texts;
   std::size_t trades = 0;
-  for (const study::TestSpan& span : spans) {
-    trades += span.record.trades.size();
-    if (span.record.open_trade) reasons[trades - 1] = "span_end";
+  for (const Record& span : spans) {
+    trades += span.trades.size();
+    if (span.closed_out) reasons[trades++] = "span_end";
   }
   return table;
 }
@@ -107,7 +107,7 @@ void check_names(const Strategy& strategy, const Job& job) {
   }
 }
 
-std::vector<std::string> notes_on(const std::vector<Fold>& folds, std::span<const study::TestSpan> spans,
+std::vector<std::string> notes_on(const std::vector<Fold>& folds, std::span<const Record> spans,
                                   const ChoiceRule& rule) {
   std::vector<std::string> notes;
   const auto note = [&](std::ptrdiff_t count, const std::string& what) {
@@ -120,8 +120,7 @@ std::vector<std::string> notes_on(const std::vector<Fold>& folds, std::span<cons
   note(std::ranges::count_if(folds,
                              [](const Fold& fold) { return fold.choice && !fold.choice->edges.empty(); }),
        "the choice lies on the grid's edge. Better values may lie beyond it: widen the range.");
-  note(std::ranges::count_if(spans,
-                             [](const study::TestSpan& span) { return span.record.open_trade.has_value(); }),
+  note(std::ranges::count_if(spans, [](const Record& span) { return span.open_trade.has_value(); }),
        "a position was still open at the end. The stitched account closes it there and pays the costs "
        "of leaving, which the fold's own scores leave out.");
   return notes;
@@ -145,13 +144,13 @@ WalkForward walkforward(const Strategy& strategy, const Bars& bars, const WalkFo
   const data::Days days = data::days_of(bars);
   ResultTable tests;
   for (std::size_t i = 0; i < spans.size(); ++i) {
-    tests.append(row_of(job, spans[i].swept, basis_of(days, walk.folds[i].test, options.periods_per_year)));
+    tests.append(row_of(job, spans[i].tally, basis_of(days, walk.folds[i].test, options.periods_per_year)));
   }
   walk.rows = table_of_folds(walk.folds, std::move(tests), job, options.rule.metric);
   walk.notes = notes_on(walk.folds, spans, options.rule);
 
   const Range range{walk.folds.front().test.begin, walk.folds.back().test.end};
-  reference::Record whole = study::stitch(spans, days, range);
+  Record whole = study::stitch(spans, days, range);
   const Basis basis = basis_of(days, range, options.periods_per_year);
   walk.stitched = {.summary = row_of(job, whole.tally, basis),
                    .trades = table_of_stitched_trades(whole, spans, bars),

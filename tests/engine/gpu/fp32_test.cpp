@@ -1,8 +1,8 @@
 // The bits that the fp32 kernels are sure of, against the reference's series.
 #include <cmath>
 
+#include "engine/gpu/fp32_comparisons.h"
 #include "engine/gpu/on_device.h"
-#include "engine/gpu/verdicts.h"
 #include "engine/reference/series.h"
 
 namespace hullspeed::test {
@@ -17,12 +17,11 @@ struct Sureness {
 Sureness sureness(const Sweep& sweep, gpu::Runner& runner) {
   const plan::Planner planner(sweep.strategy, sweep.bars);
   const plan::Plan plan = planner.plan(sweep.combinations, 0, sweep.combinations.count);
-  reference::Evaluator evaluator(plan);
   Sureness result;
-  for (const cpu::Verdicts& bits : gpu::verdicts_on(plan, runner, nullptr)) {
+  for (const cpu::ProvenComparison& bits : gpu::prove_comparisons(plan, runner, nullptr)) {
     ++result.comparisons;
-    const Value* a = evaluator.series(plan.nodes[bits.node].a).data();
-    const Value* b = evaluator.series(plan.nodes[bits.node].b).data();
+    const auto operands = whole_series(plan, std::array{plan.nodes[bits.node].a, plan.nodes[bits.node].b});
+    const Value *a = operands[0].data(), *b = operands[1].data();
     for (std::size_t bar = 0; bar < sweep.bars.count; ++bar) {
       const bool above = (bits.above[bar / 64] >> bar % 64 & 1) != 0;
       const bool below = (bits.below[bar / 64] >> bar % 64 & 1) != 0;

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <span>
 
-#include "base/value.h"
+#include "trading/formulas.h"
 
 namespace hullspeed::cpu {
 
@@ -24,31 +24,37 @@ struct alignas(32) TradeRow {
 
   // Written by Kernels::book.
   PerAccount<double> net;
-  PerAccount<double> base, units;  ///< While it is held, equity is base + units * (close - entry_price).
+  PerAccount<double> entry_equity, units;
   PerAccount<double> cash_after;
+
+  /// While the trade is held.
+  double equity_at(double close, std::size_t lane) const {
+    return trading::equity_at(close, entry_equity[lane], units[lane], entry_price[lane]);
+  }
 };
 
 /// The trades of one tile and range. A trade that is still open comes last, and first in the next tile.
-struct Page {
+struct TileTrades {
   TradeRow* rows;
   PerAccount<double> listed, closed;  ///< Counts of rows.
   const double* close;                ///< From the start of the tile.
   std::int32_t begin, end;            ///< The part of the range that lies in the tile.
 };
 
+/// The running state of the accounts, from one tile to the next.
 struct Accounts {
   static constexpr PerAccount<double> ones{1, 1, 1, 1};
 
   PerAccount<double> fee{}, commission{}, slippage{};
-  PerAccount<double> net{}, wins{}, gains{}, losses{}, held_closes{};
+  std::array<PerAccount<double>, trading::trade_sum_count> trade_sums{};
+  PerAccount<double> held_closes{};
   PerAccount<double> cash = ones;  ///< The equity before the open trade.
   PerAccount<double> peak = ones, trough = ones;
   /// The bar of this tile at whose close a trade lost everything, or infinity.
   PerAccount<double> ruined_at{};
 
   PerAccount<double> yesterday = ones;
-  std::array<PerAccount<double>, 4> daily{};
-  PerAccount<double> downside{};
+  std::array<PerAccount<double>, trading::day_sum_count> day_sums{};
 };
 
 }  // namespace hullspeed::cpu

@@ -1,5 +1,5 @@
-// Vector twins of base/value.h and reference/primitives.cpp: the same operations in the same order, on
-// several bars at once. Nothing here may use MulAdd, or Min and Max where a NaN would matter.
+// Vector twins of base/value_formulas.h and reference/primitives.cpp: the same operations in the same order,
+// on several bars at once. Nothing here may use MulAdd, or Min and Max where a NaN would matter.
 
 struct Values {
   V value;
@@ -10,37 +10,37 @@ HWY_INLINE Values read(const Operand& x, std::size_t bar) {
   return {hn::LoadU(d, x.value + (bar & x.mask)), hn::LoadU(d, x.size + (bar & x.mask))};
 }
 
-HWY_INLINE void write_checked(const Result& out, std::size_t bar, V value, V size) {
+HWY_INLINE void write_checked(const Output& out, std::size_t bar, V value, V size) {
   const auto finite = hn::Lt(hn::Add(hn::Abs(value), size), hn::Set(d, infinity));
   hn::StoreU(hn::IfThenElse(finite, value, hn::Set(d, not_a_number)), d, out.value + bar);
   hn::StoreU(hn::IfThenElse(finite, size, hn::Set(d, not_a_number)), d, out.size + bar);
 }
 
-void load(const double* data, Result out, std::size_t bars) {
+void load(const double* data, Output out, std::size_t bars) {
   for (std::size_t bar = 0; bar < bars; bar += lanes) {
     const V x = hn::LoadU(d, data + bar);
     write_checked(out, bar, x, hn::Abs(x));
   }
 }
 
-template <Op op>
-void arithmetic_of(Operand left, Operand right, Result out, std::size_t bars) {
+template <Arithmetic op>
+void arithmetic_of(Operand left, Operand right, Output out, std::size_t bars) {
   const V undefined = hn::Set(d, not_a_number);
   for (std::size_t bar = 0; bar < bars; bar += lanes) {
     const Values a = read(left, bar);
-    if constexpr (op == Op::negate || op == Op::abs) {
-      hn::StoreU(op == Op::abs ? hn::Abs(a.value) : hn::Neg(a.value), d, out.value + bar);
+    if constexpr (op == Arithmetic::negate || op == Arithmetic::abs) {
+      hn::StoreU(op == Arithmetic::abs ? hn::Abs(a.value) : hn::Neg(a.value), d, out.value + bar);
       hn::StoreU(a.size, d, out.size + bar);
       continue;
     }
     const Values b = read(right, bar);
-    if constexpr (op == Op::add || op == Op::subtract) {
-      const V result = op == Op::add ? hn::Add(a.value, b.value) : hn::Sub(a.value, b.value);
+    if constexpr (op == Arithmetic::add || op == Arithmetic::subtract) {
+      const V result = op == Arithmetic::add ? hn::Add(a.value, b.value) : hn::Sub(a.value, b.value);
       write_checked(out, bar, result, hn::Add(a.size, b.size));
-    } else if constexpr (op == Op::multiply) {
+    } else if constexpr (op == Arithmetic::multiply) {
       const V size = hn::Max(hn::Mul(hn::Abs(a.value), b.size), hn::Mul(hn::Abs(b.value), a.size));
       write_checked(out, bar, hn::Mul(a.value, b.value), size);
-    } else if constexpr (op == Op::divide) {
+    } else if constexpr (op == Arithmetic::divide) {
       const V divisor = hn::Abs(b.value);
       const auto usable = hn::Gt(divisor, hn::Mul(hn::Set(d, tie_tolerance), b.size));
       const V quotient = hn::IfThenElse(usable, hn::Div(a.value, b.value), undefined);
@@ -48,23 +48,23 @@ void arithmetic_of(Operand left, Operand right, Result out, std::size_t bars) {
                     hn::Div(hn::Max(a.size, hn::Mul(hn::Abs(quotient), b.size)), divisor));
     } else {
       const auto defined = hn::And(hn::Eq(a.value, a.value), hn::Eq(b.value, b.value));
-      const V pick = op == Op::min ? hn::Min(a.value, b.value) : hn::Max(a.value, b.value);
+      const V pick = op == Arithmetic::min ? hn::Min(a.value, b.value) : hn::Max(a.value, b.value);
       hn::StoreU(hn::IfThenElse(defined, pick, undefined), d, out.value + bar);
       hn::StoreU(hn::IfThenElse(defined, hn::Max(a.size, b.size), undefined), d, out.size + bar);
     }
   }
 }
 
-void arithmetic(Op op, Operand a, Operand b, Result out, std::size_t bars) {
+void arithmetic(Arithmetic op, Operand a, Operand b, Output out, std::size_t bars) {
   switch (op) {
-    case Op::negate: return arithmetic_of<Op::negate>(a, b, out, bars);
-    case Op::abs: return arithmetic_of<Op::abs>(a, b, out, bars);
-    case Op::add: return arithmetic_of<Op::add>(a, b, out, bars);
-    case Op::subtract: return arithmetic_of<Op::subtract>(a, b, out, bars);
-    case Op::multiply: return arithmetic_of<Op::multiply>(a, b, out, bars);
-    case Op::divide: return arithmetic_of<Op::divide>(a, b, out, bars);
-    case Op::min: return arithmetic_of<Op::min>(a, b, out, bars);
-    default: return arithmetic_of<Op::max>(a, b, out, bars);
+    case Arithmetic::negate: return arithmetic_of<Arithmetic::negate>(a, b, out, bars);
+    case Arithmetic::abs: return arithmetic_of<Arithmetic::abs>(a, b, out, bars);
+    case Arithmetic::add: return arithmetic_of<Arithmetic::add>(a, b, out, bars);
+    case Arithmetic::subtract: return arithmetic_of<Arithmetic::subtract>(a, b, out, bars);
+    case Arithmetic::multiply: return arithmetic_of<Arithmetic::multiply>(a, b, out, bars);
+    case Arithmetic::divide: return arithmetic_of<Arithmetic::divide>(a, b, out, bars);
+    case Arithmetic::min: return arithmetic_of<Arithmetic::min>(a, b, out, bars);
+    case Arithmetic::max: return arithmetic_of<Arithmetic::max>(a, b, out, bars);
   }
 }
 
@@ -73,7 +73,7 @@ HWY_INLINE hn::Mask<D> mask_of(const Word* words, std::size_t bar) {
   return hn::LoadMaskBits(d, bytes);
 }
 
-void choose(const Word* which, const Word* defined, Operand set, Operand clear, Result out,
+void choose(const Word* which, const Word* defined, Operand set, Operand clear, Output out,
             std::size_t bars) {
   const V undefined = hn::Set(d, not_a_number);
   for (std::size_t bar = 0; bar < bars; bar += lanes) {
@@ -97,11 +97,13 @@ struct CompensatedSums {
   HWY_INLINE V over(V divisor) const { return hn::Div(hn::Add(sum, lost), divisor); }
 };
 
-template <Op op>
-void window_of(Operand in, std::size_t n, Result out, std::size_t bars) {
+template <SummedWindow op>
+void window_of(Operand in, std::size_t n, Output out, std::size_t bars) {
   const auto length = static_cast<double>(n);
   const V one = hn::Set(d, 1);
-  const V divisor = hn::Set(d, op == Op::sum ? 1 : op == Op::wma ? length * (length + 1) / 2 : length);
+  const V divisor = hn::Set(d, op == SummedWindow::sum   ? 1
+                               : op == SummedWindow::wma ? length * (length + 1) / 2
+                                                         : length);
   for (std::size_t bar = 0; bar < bars; bar += lanes) {
     const double* values = in.value + bar + 1 - n;
     const double* sizes = in.size + bar + 1 - n;
@@ -110,12 +112,14 @@ void window_of(Operand in, std::size_t n, Result out, std::size_t bars) {
     V size = hn::Zero(d), weight = one;
     for (std::size_t i = 0; i < n; ++i) {
       const V x = hn::LoadU(d, values + i), x_size = hn::LoadU(d, sizes + i);
-      total.add(op == Op::wma ? hn::Mul(weight, x) : op == Op::stdev ? hn::Sub(x, origin) : x);
-      size = hn::Add(size, op == Op::wma ? hn::Mul(weight, x_size) : x_size);
+      total.add(op == SummedWindow::wma     ? hn::Mul(weight, x)
+                : op == SummedWindow::stdev ? hn::Sub(x, origin)
+                                            : x);
+      size = hn::Add(size, op == SummedWindow::wma ? hn::Mul(weight, x_size) : x_size);
       weight = hn::Add(weight, one);
     }
     V value = total.over(divisor);
-    if constexpr (op == Op::stdev) {
+    if constexpr (op == SummedWindow::stdev) {
       CompensatedSums squares{hn::Zero(d), hn::Zero(d)};
       for (std::size_t i = 0; i < n; ++i) {
         const V distance = hn::Sub(hn::Sub(hn::LoadU(d, values + i), origin), value);
@@ -127,10 +131,10 @@ void window_of(Operand in, std::size_t n, Result out, std::size_t bars) {
   }
 }
 
-void window(Op op, Operand in, std::size_t n, Result out, std::size_t bars) {
-  (op == Op::sum   ? window_of<Op::sum>
-   : op == Op::wma ? window_of<Op::wma>
-                   : window_of<Op::stdev>)(in, n, out, bars);
+void window(SummedWindow op, Operand in, std::size_t n, Output out, std::size_t bars) {
+  (op == SummedWindow::sum   ? window_of<SummedWindow::sum>
+   : op == SummedWindow::wma ? window_of<SummedWindow::wma>
+                             : window_of<SummedWindow::stdev>)(in, n, out, bars);
 }
 
 HWY_INLINE Word bits_of(hn::Mask<D> mask) {

@@ -19,7 +19,6 @@ HWY_BEFORE_NAMESPACE();
 namespace hullspeed::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using plan::Op;
 using D = hn::CappedTag<double, max_lanes>;
 using V = hn::Vec<D>;
 constexpr D d;
@@ -50,8 +49,8 @@ Kernels table() {
           combine,
           variance,
           compare,
-          sketch,
-          compare_sketches,
+          quantize,
+          compare_quantized,
           orders,
           latch,
           exclude,

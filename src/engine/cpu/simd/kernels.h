@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/value.h"
 #include "engine/cpu/simd/accounts.h"
-#include "plan/op.h"
 
 namespace hullspeed::cpu {
 
@@ -24,8 +24,13 @@ using OpenWords = std::uint64_t;
 inline constexpr std::size_t max_lanes = 8;
 /// With more, the weights and the sums no longer fit in 16 vector registers.
 inline constexpr std::size_t max_taps = 9;
-inline constexpr std::size_t max_sketch_taps = max_taps / 2;
+inline constexpr std::size_t max_quantized_taps = max_taps / 2;
 inline constexpr std::size_t smoothers_at_once = 8;
+
+/// The operations that each of three kernels has a form for.
+enum class Arithmetic : std::uint8_t { negate, abs, add, subtract, multiply, divide, min, max };
+enum class SummedWindow : std::uint8_t { sum, wma, stdev };
+enum class Nonlinear : std::uint8_t { abs, sqrt, multiply, divide, min, max };
 
 /// Values and sizes in bar order. A constant has a `mask` of 0, and fills one vector.
 struct Operand {
@@ -36,7 +41,8 @@ struct Operand {
   Value operator[](std::size_t bar) const { return {value[bar & mask], size[bar & mask]}; }
 };
 
-struct Result {
+/// Where a kernel writes values and sizes.
+struct Output {
   double* value;
   double* size;
 
@@ -51,7 +57,7 @@ struct Smoothing {
   Operand in;
   double alpha;
   Value y;
-  Result out;           ///< For Kernels::smooth.
+  Output out;           ///< For Kernels::smooth.
   Word *above, *below;  ///< For Kernels::compare_with_smoothed.
 };
 
@@ -85,32 +91,32 @@ struct Truths {
   }
 };
 
-/// One side's rules, and room for the orders that follow from them. See trading/orders.h.
+/// One side's rules, and room for the orders that follow from them. See events/rule_orders.h.
 struct SideOrders {
   Truths enter, exit;
   Word yields;  ///< All ones if the side leaves when both want in.
   Word *enters, *leaves, *releases;
 };
 
+/// What Kernels::changes found.
 struct Changes {
   std::size_t count;
   bool always_either;  ///< One of the two arrays is set on every bar, and on the bar before the first.
 };
 
-/// `bars` is always a multiple of 64.
+/// The inner loops for one instruction set. `bars` is always a multiple of 64.
 struct Kernels {
   const char* name;
   std::size_t lanes;
 
   // In bar order, and bit for bit as the reference computes.
-  void (*load)(const double* data, Result out, std::size_t bars);
-  /// negate, abs, add, subtract, multiply, divide, min or max.
-  void (*arithmetic)(plan::Op op, Operand a, Operand b, Result out, std::size_t bars);
+  void (*load)(const double* data, Output out, std::size_t bars);
+  void (*arithmetic)(Arithmetic op, Operand a, Operand b, Output out, std::size_t bars);
   /// `set` where the bit of `which` is, otherwise `clear`.
-  void (*choose)(const Word* which, const Word* defined, Operand set, Operand clear, Result out,
+  void (*choose)(const Word* which, const Word* defined, Operand set, Operand clear, Output out,
                  std::size_t bars);
-  /// sum, wma or stdev. Reads n - 1 bars before `in`.
-  void (*window)(plan::Op op, Operand in, std::size_t n, Result out, std::size_t bars);
+  /// Reads n - 1 bars before `in`.
+  void (*window)(SummedWindow kind, Operand in, std::size_t n, Output out, std::size_t bars);
   /// A filter whose input holds an undefined value ends on an undefined y, and its output is then void.
   void (*smooth)(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin, std::size_t end);
   /// The same, but it only marks where each input is above and below its filter.
@@ -125,18 +131,19 @@ struct Kernels {
   void (*stripe)(const double* bars, std::size_t stripe, double centre, double* out, std::size_t rows);
   /// The taps, run through `order` running sums: 0, 1 or 2.
   void (*scan)(const Taps& taps, int order, double* out, std::size_t rows);
-  /// abs, sqrt, multiply, divide, min or max. NaN passes on, and stands for a root or divisor below `floor`.
-  void (*combine)(plan::Op op, const double* a, const double* b, double floor, double* out, std::size_t rows);
+  /// NaN passes on, and stands for a root or divisor below `floor`.
+  void (*combine)(Nonlinear op, const double* a, const double* b, double floor, double* out,
+                  std::size_t rows);
   /// The population variance of each n rows. Reads n - 1 rows before `in`.
   void (*variance)(const double* in, std::size_t n, double* out, std::size_t rows);
-  /// Marks, in bar order, where the taps exceed margin and where they are below -margin.
+  /// Codes, in bar order, where the taps exceed margin and where they are below -margin.
   /// Returns whether one or the other holds on every bar.
   bool (*compare)(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below);
-  /// Rounds the taps to 16 bits. Returns whether none lay within `slack` of a half. Unless it `clamps`, they
-  /// must be in range. Null on targets without vectors.
-  bool (*sketch)(const Taps& taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out);
-  OpenWords (*compare_sketches)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe, Word* above,
-                                Word* below);
+  /// Rounds the taps to 16-bit codes. Returns whether none lay within `slack` of a half. Unless it `clamps`,
+  /// they must be in range. Null on targets without vectors.
+  bool (*quantize)(const Taps& taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out);
+  OpenWords (*compare_quantized)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe,
+                                 Word* above, Word* below);
 
   void (*orders)(const std::array<SideOrders, 2>& sides, const Word* permitted, std::size_t words);
   /// The states of a Latch that starts as `on`. `out` may be `reset`.
@@ -152,7 +159,8 @@ struct Kernels {
   /// The first of `count` prices for which sign * price >= threshold, or `count`.
   std::size_t (*first_reaching)(const double* prices, std::size_t count, double sign, double threshold);
 
-  void (*book)(const Page& page, Accounts& accounts);
+  /// Works out what a tile's trades return, and what they do to equity.
+  void (*book)(const TileTrades& trades, Accounts& accounts);
   /// Takes in the equities at the ends of some days.
   void (*end_days)(std::span<const PerAccount<double>> equities, Accounts& accounts);
 };

@@ -46,44 +46,44 @@ HWY_INLINE Sides compare_in_full(const FixedTaps<count>& fixed, std::size_t row,
 //
 // so shifting one answer for each i from 0 to 15 into every field leaves the lane's 64 bits in bar order.
 using Fields = hn::Repartition<std::uint16_t, D>;
-using Marks = hn::RebindToSigned<Fields>;
+using Codes = hn::RebindToSigned<Fields>;
 
 /// Averaging with all ones or all zeros shifts that bit in at the top, in one instruction.
-HWY_INLINE hn::Vec<Fields> shift_down(hn::Vec<Fields> bits, hn::Mask<Marks> mask) {
-  return hn::AverageRound(bits, hn::BitCast(Fields(), hn::VecFromMask(Marks(), mask)));
+HWY_INLINE hn::Vec<Fields> shift_down(hn::Vec<Fields> bits, hn::Mask<Codes> mask) {
+  return hn::AverageRound(bits, hn::BitCast(Fields(), hn::VecFromMask(Codes(), mask)));
 }
 
 /// The top 16 bits of each: the sign, the exponent and four more.
-HWY_INLINE hn::Vec<Marks> tops_of(const V (&x)[4]) {
+HWY_INLINE hn::Vec<Codes> tops_of(const V (&x)[4]) {
   const hn::Repartition<std::uint32_t, D> halves;
   const auto upper_halves = [&](V even, V odd) HWY_ATTR {
     return hn::OddEven(hn::BitCast(halves, odd),
                        hn::BitCast(halves, hn::ShiftRight<32>(hn::BitCast(dw, even))));
   };
-  return hn::OddEven(hn::BitCast(Marks(), upper_halves(x[1], x[3])),
-                     hn::BitCast(Marks(), hn::ShiftRight<16>(upper_halves(x[0], x[2]))));
+  return hn::OddEven(hn::BitCast(Codes(), upper_halves(x[1], x[3])),
+                     hn::BitCast(Codes(), hn::ShiftRight<16>(upper_halves(x[0], x[2]))));
 }
 
 /// Looks at the top bits alone, four rows at a time. Returns whether they show that all exceed the margin.
 template <std::size_t count>
 HWY_INLINE bool compare_signs(const FixedTaps<count>& fixed, std::size_t row, double margin, Sides& sides) {
   // Adding 1 to the exponent wraps NaN and infinity round to the smallest magnitudes.
-  const auto magnitude = [](hn::Vec<Marks> tops) HWY_ATTR {
-    return hn::And(hn::Add(tops, hn::Set(Marks(), 0x10)), hn::Set(Marks(), 0x7FFF));
+  const auto magnitude = [](hn::Vec<Codes> tops) HWY_ATTR {
+    return hn::And(hn::Add(tops, hn::Set(Codes(), 0x10)), hn::Set(Codes(), 0x7FFF));
   };
   auto negative = hn::Zero(Fields());
-  auto least = hn::Set(Marks(), 0x7FFF);
+  auto least = hn::Set(Codes(), 0x7FFF);
   HWY_UNROLL(1)
   for (std::size_t i = 0; i < 16; ++i) {
     V x[4];
     fixed.template at<true>(row + i, 16, x);
     const auto tops = tops_of(x);
-    negative = shift_down(negative, hn::Lt(tops, hn::Zero(Marks())));
+    negative = shift_down(negative, hn::Lt(tops, hn::Zero(Codes())));
     least = hn::Min(least, magnitude(tops));
   }
   sides = {hn::Not(hn::BitCast(dw, negative)), hn::BitCast(dw, negative)};
   const auto limit = static_cast<std::int16_t>(std::bit_cast<std::uint64_t>(margin) >> 48);
-  return margin < infinity && hn::AllTrue(Marks(), hn::Gt(least, magnitude(hn::Set(Marks(), limit))));
+  return margin < infinity && hn::AllTrue(Codes(), hn::Gt(least, magnitude(hn::Set(Codes(), limit))));
 }
 #endif
 
@@ -120,17 +120,17 @@ bool compare(const Taps& taps, double margin, std::size_t stripe, Word* above, W
 }
 
 #if HWY_TARGET == HWY_SCALAR
-constexpr std::nullptr_t sketch = nullptr, compare_sketches = nullptr;
+constexpr std::nullptr_t quantize = nullptr, compare_quantized = nullptr;
 #else
 
-// A sketch packs 64 bars into one lane of 16 vectors, in the fields above. The next lane holds the next 64
-// bars, so the answers of a comparison are stored as they are.
+// A quantized series packs 64 bars into one lane of 16 vectors, in the fields above. The next lane holds the
+// next 64 bars, so the answers of a comparison are stored as they are.
 //
 // Adding 1.5 * 2^20 to a number leaves its fraction in bits 0 to 31, and its floor in bits 32 to 47. Moved up
-// by half a mark and the slack, a number is too near the middle between two marks if its fraction is below
+// by half a code and the slack, a number is too near the middle between two codes if its fraction is below
 // twice the slack.
 template <std::size_t count>
-bool sketch_of(Taps taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out) {
+bool quantize_of(Taps taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out) {
   const hn::Repartition<std::uint32_t, D> halves;
   taps.offset += 0.5 + slack;
   const FixedTaps<count> fixed(taps);
@@ -175,39 +175,39 @@ bool sketch_of(Taps taps, double slack, bool clamps, std::size_t stripe, std::in
   return clear;
 }
 
-bool sketch(const Taps& taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out) {
-  static constexpr std::array by_count{sketch_of<1>, sketch_of<2>, sketch_of<3>, sketch_of<4>};
-  static_assert(by_count.size() == max_sketch_taps);
+bool quantize(const Taps& taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out) {
+  static constexpr std::array by_count{quantize_of<1>, quantize_of<2>, quantize_of<3>, quantize_of<4>};
+  static_assert(by_count.size() == max_quantized_taps);
   if (taps.count > 0) return by_count[taps.count - 1](taps, slack, clamps, stripe, out);
-  const double x = std::clamp(taps.offset, -32767.0, 32767.0), mark = std::round(x);
-  std::fill_n(out, stripe * lanes, static_cast<std::int16_t>(mark));
-  return std::abs(x - mark) < 0.5 - slack;
+  const double x = std::clamp(taps.offset, -32767.0, 32767.0), code = std::round(x);
+  std::fill_n(out, stripe * lanes, static_cast<std::int16_t>(code));
+  return std::abs(x - code) < 0.5 - slack;
 }
 
-/// One vector of words that mark where `left` is below `right`. Also lowers `nearest` to 0 where they are
+/// One vector of words that show where `left` is below `right`. Also lowers `nearest` to 0 where they are
 /// equal.
-HWY_INLINE Words marks_below(const std::int16_t* left, const std::int16_t* right, hn::Vec<Fields>& nearest) {
+HWY_INLINE Words codes_below(const std::int16_t* left, const std::int16_t* right, hn::Vec<Fields>& nearest) {
   auto below = hn::Zero(Fields());
   HWY_UNROLL(16)
   for (std::size_t at = 0; at < 64 * lanes; at += 4 * lanes) {
-    const auto gap = hn::SaturatedSub(hn::Load(Marks(), left + at), hn::Load(Marks(), right + at));
-    below = shift_down(below, hn::Lt(gap, hn::Zero(Marks())));
+    const auto gap = hn::SaturatedSub(hn::Load(Codes(), left + at), hn::Load(Codes(), right + at));
+    below = shift_down(below, hn::Lt(gap, hn::Zero(Codes())));
     nearest = hn::Min(nearest, hn::BitCast(Fields(), gap));
   }
   return hn::BitCast(dw, below);
 }
 
-OpenWords compare_sketches(const std::int16_t* left, const std::int16_t* right, std::size_t stripe,
-                           Word* above, Word* below) {
+OpenWords compare_quantized(const std::int16_t* left, const std::int16_t* right, std::size_t stripe,
+                            Word* above, Word* below) {
   OpenWords open = 0;
   for (std::size_t word = 0; word < stripe / 64 * lanes; word += lanes) {
     auto nearest = hn::Set(Fields(), 1);
-    const Words under = marks_below(left + 64 * word, right + 64 * word, nearest);
-    // Stored before the marks are read again, or the compiler would keep all 32 vectors on the stack.
+    const Words under = codes_below(left + 64 * word, right + 64 * word, nearest);
+    // Stored before the codes are read again, or the compiler would keep all 32 vectors on the stack.
     hn::StoreU(under, dw, below + word);
     hn::StoreU(hn::Not(under), dw, above + word);
     if (HWY_LIKELY(hn::AllFalse(Fields(), hn::Eq(nearest, hn::Zero(Fields()))))) continue;
-    const Words over = marks_below(right + 64 * word, left + 64 * word, nearest);
+    const Words over = codes_below(right + 64 * word, left + 64 * word, nearest);
     hn::StoreU(over, dw, above + word);
     const auto settled = hn::Eq(hn::Or(over, under), hn::Set(dw, ~Word{0}));
     open |= word < 64 ? (bits_of(hn::RebindMask(d, settled)) ^ ((1 << lanes) - 1)) << word : Word{1} << 63;

@@ -1,4 +1,4 @@
-// Arithmetic on striped arrays (see program.h). A lag is a row offset and a running sum is a vertical add,
+// Arithmetic on striped arrays (see tile.h). A lag is a row offset and a running sum is a vertical add,
 // so every load is aligned and nothing crosses lanes.
 
 /// Taps with their count fixed, so that the weights stay in registers.
@@ -14,7 +14,7 @@ struct FixedTaps {
   /// Four rows that lie `step` apart. Tap by tap, so that no product waits for the last.
   template <bool with_offset = false>
   HWY_INLINE void at(std::size_t row, std::size_t step, V (&sums)[4]) const {
-    HWY_UNROLL(8)
+    HWY_UNROLL(9)
     for (std::size_t i = 0; i < count; ++i) {
       HWY_UNROLL(4)
       for (std::size_t k = 0; k < 4; ++k) {
@@ -77,18 +77,20 @@ void scan(const Taps& taps, int order, double* out, std::size_t rows) {
   }
 }
 
-void combine(Op op, const double* left, const double* right, double floor, double* out, std::size_t rows) {
+void combine(Nonlinear op, const double* left, const double* right, double floor, double* out,
+             std::size_t rows) {
   const V least = hn::Set(d, floor), doubt = hn::Set(d, not_a_number);
   for (std::size_t i = 0; i < rows * lanes; i += lanes) {
     const V a = hn::Load(d, left + i), b = hn::Load(d, right + i);
-    V result;
+    V result = doubt;
     switch (op) {
-      case Op::abs: result = hn::Abs(a); break;
-      case Op::sqrt: result = hn::IfThenElse(hn::Gt(a, least), hn::Sqrt(a), doubt); break;
-      case Op::multiply: result = hn::Mul(a, b); break;
-      case Op::divide: result = hn::IfThenElse(hn::Gt(hn::Abs(b), least), hn::Div(a, b), doubt); break;
-      default:
-        result = op == Op::min ? hn::Min(a, b) : hn::Max(a, b);
+      case Nonlinear::abs: result = hn::Abs(a); break;
+      case Nonlinear::sqrt: result = hn::IfThenElse(hn::Gt(a, least), hn::Sqrt(a), doubt); break;
+      case Nonlinear::multiply: result = hn::Mul(a, b); break;
+      case Nonlinear::divide: result = hn::IfThenElse(hn::Gt(hn::Abs(b), least), hn::Div(a, b), doubt); break;
+      case Nonlinear::min:
+      case Nonlinear::max:
+        result = op == Nonlinear::min ? hn::Min(a, b) : hn::Max(a, b);
         result = hn::IfThenElse(hn::And(hn::Eq(a, a), hn::Eq(b, b)), result, doubt);
     }
     hn::Store(result, d, out + i);

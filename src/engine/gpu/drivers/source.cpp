@@ -15,27 +15,19 @@ namespace text {
 /// What the kernels share with the host's headers.
 std::string shared_constants(Precision precision) {
   std::string lines;
-  const auto define = [&](const char* name, auto code) {
+  const auto define = [&](const std::string& name, auto code) {
     lines += fmt::format("#define {} {}\n", name, static_cast<int>(code));
   };
-#define HULLSPEED_OP(name) define("OP_" #name, plan::Op::name)
-  HULLSPEED_OP(input), HULLSPEED_OP(negate), HULLSPEED_OP(abs), HULLSPEED_OP(sqrt), HULLSPEED_OP(floor);
-  HULLSPEED_OP(round), HULLSPEED_OP(add), HULLSPEED_OP(subtract), HULLSPEED_OP(multiply),
-      HULLSPEED_OP(divide);
-  HULLSPEED_OP(min), HULLSPEED_OP(max), HULLSPEED_OP(logical_and), HULLSPEED_OP(defined),
-      HULLSPEED_OP(choose);
-  HULLSPEED_OP(lag), HULLSPEED_OP(sum), HULLSPEED_OP(wma), HULLSPEED_OP(stdev), HULLSPEED_OP(highest);
-  HULLSPEED_OP(lowest), HULLSPEED_OP(sum_since), HULLSPEED_OP(cross), HULLSPEED_OP(expand);
-#undef HULLSPEED_OP
+  for (const lang::Primitive& row : lang::primitives) define(fmt::format("OP_{}", row.id), row.op);
   for (const Reason reason :
        {Reason::signal, Reason::stop_loss, Reason::take_profit, Reason::trailing_stop, Reason::max_bars}) {
-    define(fmt::format("REASON_{}", name_of(reason)).c_str(), reason);
+    define(fmt::format("reason_{}", name_of(reason)), reason);
   }
   const bool fp64 = precision == Precision::fp64;
   define("FP64", fp64);
-  const double largest = largest_tame_size(precision);
+  const double largest = largest_bounded_size(precision);
   return lines + fmt::format(
-                     "#define TIE_TOLERANCE {0:.17e}{3}\n#define LEAST_SIZE {1:.17e}{3}\n"
+                     "#define tie_tolerance {0:.17e}{3}\n#define LEAST_SIZE {1:.17e}{3}\n"
                      "#define LARGEST_SIZE {2:.17e}{3}\ntypedef {4} real;\n",
                      tie_tolerance, 1 / largest, largest, fp64 ? "" : "f", fp64 ? "double" : "float");
 }
@@ -63,14 +55,15 @@ std::string kernel_source(Dialect dialect, Precision precision) {
   std::string source = dialect == Dialect::cuda ? text::cuda : text::opencl;
   if (fp64 && dialect == Dialect::opencl) source += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
   source += shared_constants(precision);
-  for (const char* part : {text::series_layout, text::wide, fp64 ? text::value64 : text::value32,
-                           text::series, text::windows, text::compare}) {
-    source += part;
-  }
-  if (!fp64) return source;
-  for (const char* part :
-       {text::logic, text::exact, text::trading_layout, text::account, text::trader, text::trading}) {
-    source += part;
+  const auto append = [&](std::initializer_list<const char*> parts) {
+    for (const char* part : parts) source += part;
+  };
+  append({"#define FORMULA FUNCTION\n", text::series_layout, text::wide});
+  fp64 ? append({text::value64, text::value_formulas, text::operations64}) : append({text::value32});
+  append({text::series, text::windows, text::compare});
+  if (fp64) {
+    append({text::logic, text::exact, text::money_formulas, text::level_formulas, text::trading_layout,
+            text::account, text::trader, text::trading});
   }
   return source;
 }

@@ -1,9 +1,9 @@
-// The money. Within a stretch this is reference/account.h's arithmetic.
+// The money. Within a stretch this is trading/account.h's arithmetic.
 typedef struct Account Account;
-typedef struct Sums Sums;
+typedef struct Tally Tally;
 
 FUNCTION Account new_account() {
-  const Account account = {{0, 0, 0, 0, 0, 0, 0, 1, 1, {0, 0, 0, 0}, 0}, 1, 0, 1e308, -1, -1};
+  const Account account = {{{0}, {0}, 0, 0, 0, 1, 1}, 1, 0, 1e308, -1, -1};
   return account;
 }
 
@@ -14,21 +14,13 @@ FUNCTION Account opening_account() {
   return account;
 }
 
-FUNCTION double solvent(const Account* account, double stake, double equity) {
-  return equity <= TIE_TOLERANCE * (account->cash + stake) ? 0 : equity;
-}
-
 FUNCTION void book_trade(Account* account, double stake, double net, double ratio, bool ambiguous) {
-  Sums* sums = &account->sums;
-  sums->net += net;
-  sums->trades += 1;
-  sums->ambiguous += ambiguous;
-  if (!ties_zero(sized(net, 1 + ratio))) {
-    sums->wins += net > 0;
-    sums->gains += net > 0 ? net : 0;
-    sums->losses += net > 0 ? 0 : -net;
-  }
-  account->cash = solvent(account, stake, account->cash + stake * net);
+  double terms[trade_sum_count];
+  trade_terms(net, ratio, terms);
+  for (int i = 0; i < trade_sum_count; ++i) account->sums.trade_sums[i] += terms[i];
+  account->sums.trades += 1;
+  account->sums.ambiguous += ambiguous;
+  account->cash = cash_after_trade(account->cash, stake, net);
 }
 
 FUNCTION void end_day(Account* account, double equity) {
@@ -36,14 +28,10 @@ FUNCTION void end_day(Account* account, double equity) {
   account->yesterday = equity;
   if (yesterday < 0) {
     account->first_day = equity;
-  } else if (!ties(sized(equity, equity), sized(yesterday, yesterday))) {
-    const double change = equity / yesterday - 1;
-    const double square = change * change;
-    account->sums.daily[0] += change;
-    account->sums.daily[1] += square;
-    account->sums.daily[2] += square * change;
-    account->sums.daily[3] += square * square;
-    if (change < 0) account->sums.downside += square;
+  } else {
+    double terms[day_sum_count];
+    day_terms(equity, yesterday, terms);
+    for (int i = 0; i < day_sum_count; ++i) account->sums.day_sums[i] += terms[i];
   }
 }
 
@@ -61,12 +49,9 @@ FUNCTION void mark_equity(Account* account, double equity) {
 // through only by a few roundings a trade. That no longer holds near ruin, where cancellation magnifies them,
 // or near the ends of a double's range; then the answer is false.
 FUNCTION bool append_stretch(Account* whole, const Account* part) {
-  Sums* sums = &whole->sums;
-  sums->net += part->sums.net;
+  Tally* sums = &whole->sums;
+  for (int i = 0; i < trade_sum_count; ++i) sums->trade_sums[i] += part->sums.trade_sums[i];
   sums->trades += part->sums.trades;
-  sums->wins += part->sums.wins;
-  sums->gains += part->sums.gains;
-  sums->losses += part->sums.losses;
   sums->ambiguous += part->sums.ambiguous;
   sums->held_closes += part->sums.held_closes;
 
@@ -80,8 +65,7 @@ FUNCTION bool append_stretch(Account* whole, const Account* part) {
     end_day(whole, scale * part->first_day);
     whole->yesterday = scale * part->yesterday;
   }
-  for (int power = 0; power < 4; ++power) sums->daily[power] += part->sums.daily[power];
-  sums->downside += part->sums.downside;
+  for (int i = 0; i < day_sum_count; ++i) sums->day_sums[i] += part->sums.day_sums[i];
   const double least = lesser(part->lowest, part->sums.trough);
   return least > 1e-4 && scale * least > 1e-200 && whole->peak < 1e200 && whole->cash < 1e200;
 }

@@ -5,7 +5,7 @@
 // (tolerance + slack) M is a sure yes, and one at or below (tolerance - slack) M a sure no. For exact
 // operands the slack is 0, and these are the reference's own test.
 
-// The reach of one word of a series. Its size is NaN unless every bar is defined and tame.
+// The reach of one word of a series. Its size is NaN unless every bar is defined and well scaled.
 typedef struct {
   real lowest;
   real highest;
@@ -21,7 +21,7 @@ KERNEL(envelopes) {
     const Value a = load(memory, work.task.a, bar);
     reach.lowest = lesser(reach.lowest, a.value);
     reach.highest = greater(reach.highest, a.value);
-    reach.size = is_defined(a) && is_tame(a) ? greater(reach.size, a.size) : UNDEFINED;
+    reach.size = is_defined(a) && is_well_scaled(a) ? greater(reach.size, a.size) : UNDEFINED;
   }
   AT(Envelope, work.task.out)[work.word] = reach;
 }
@@ -30,7 +30,7 @@ KERNEL(envelopes) {
 FUNCTION Envelope envelope_of(Memory memory, const Task* task, u64 operand, int word) {
   if (kind_of(operand) == kind_constant) {
     const Value a = load(memory, operand, 0);
-    const Envelope reach = {a.value, a.value, is_tame(a) ? a.size : UNDEFINED};
+    const Envelope reach = {a.value, a.value, is_well_scaled(a) ? a.size : UNDEFINED};
     return reach;
   }
   const u64 tiles = ((u64)task->bars + tile_bars - 1) / tile_bars;
@@ -44,8 +44,8 @@ KERNEL(compare) {
   if (!find_work(memory, table, count, first + THREAD, end, &work)) return;
   const Task* task = &work.task;
   GLOBAL Bits* out = AT(Bits, task->out) + work.word;
-  const real upper = TIE_TOLERANCE + task->slack;
-  const real lower = FP64 ? TIE_TOLERANCE - task->slack : -upper;
+  const real upper = tie_tolerance + task->slack;
+  const real lower = FP64 ? tie_tolerance - task->slack : -upper;
 
   if (task->n != 0) {
     const Envelope a = envelope_of(memory, task, task->a, work.word);
@@ -64,7 +64,7 @@ KERNEL(compare) {
   for (int bar = work.begin; bar < work.end; ++bar) {
     const Value a = load(memory, task->a, bar), b = load(memory, task->b, bar);
     const real gap = gap_of(a, b), sizes = a.size + b.size;
-    const bool trusted = task->doubts == 0 || (is_tame(a) && is_tame(b));
+    const bool trusted = task->doubts == 0 || (is_well_scaled(a) && is_well_scaled(b));
     const bool yes = trusted && gap > upper * sizes;
     const bool no = trusted && (FP64 ? gap <= lower * sizes : gap < lower * sizes);
     result.yes |= (u32)yes << (bar & 31);

@@ -6,12 +6,6 @@ typedef GLOBAL char* Memory;
 #define AT(Type, offset) ((GLOBAL Type*)(memory + (offset)))
 #define KERNEL(name) ENTRY void name(Memory memory, u64 table, u64 count, u64 first, u64 end)
 
-// Each tile is stored transposed. When 32 neighbouring threads are each at the same bar of their own word,
-// they touch neighbouring values, and the device makes one access of it.
-FUNCTION int place(int bar) { return (bar & ~1023) | (bar & 31) << 5 | (bar >> 5 & 31); }
-
-FUNCTION int kind_of(u64 operand) { return (int)(operand & kind_mask); }
-FUNCTION u64 offset_of(u64 operand) { return operand & ~(u64)kind_mask; }
 FUNCTION int trailing_zeros(u32 word) { return 31 - LEADING_ZEROS(word & (0 - word)); }
 
 FUNCTION Bits bits(u32 yes, u32 no) {
@@ -38,15 +32,16 @@ FUNCTION Value load(Memory memory, u64 operand, int bar) {
 
 // What the bounds of bounds.cpp assume of an operand: its size is a fair bound on its value, and is far from
 // overflow and underflow.
-FUNCTION bool is_tame(Value a) {
+FUNCTION bool is_well_scaled(Value a) {
   const bool in_range = a.size == 0 || (a.size >= LEAST_SIZE && a.size <= LARGEST_SIZE);
   return !is_defined(a) || (in_range && fabs(a.value) <= 1.0625f * a.size);
 }
 
-// An operand of bounded arithmetic. One that is not tame is counted, and spoils all that is made from it.
-FUNCTION Value load_tame(Memory memory, u64 operand, int bar, u32* doubts) {
+// An operand of bounded arithmetic. One that is not well scaled is counted, and spoils all that is made from
+// it.
+FUNCTION Value load_well_scaled(Memory memory, u64 operand, int bar, u32* doubts) {
   const Value a = load(memory, operand, bar);
-  if (is_tame(a)) return a;
+  if (is_well_scaled(a)) return a;
   ++*doubts;
   return undefined();
 }
@@ -81,8 +76,8 @@ FUNCTION Value one_bar(Memory memory, const Task* task, int bar, u32* doubts) {
     return source >= 0 ? load(memory, task->a, source) : undefined();
   }
   if (task->doubts != 0) {
-    const Value a = load_tame(memory, task->a, bar, doubts);
-    return apply(task->op, a, load_tame(memory, task->b, bar, doubts), undefined());
+    const Value a = load_well_scaled(memory, task->a, bar, doubts);
+    return apply(task->op, a, load_well_scaled(memory, task->b, bar, doubts), undefined());
   }
   return apply(task->op, load(memory, task->a, bar), load(memory, task->b, bar), load(memory, task->c, bar));
 }

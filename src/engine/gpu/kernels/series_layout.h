@@ -7,6 +7,13 @@ enum { word_bars = 32, tile_bars = 1024 };
 // An operand is an offset with its kind in the lowest bits. 0 is an absent one, which reads as undefined.
 enum { kind_absent, kind_constant, kind_series, kind_bits, kind_negated_bits, kind_mask = 7 };
 
+// Each tile is stored transposed. When 32 neighbouring threads are each at the same bar of their own word,
+// they touch neighbouring values, and the device makes one access of it.
+FORMULA int place(int bar) { return (bar & ~1023) | (bar & 31) << 5 | (bar >> 5 & 31); }
+
+FORMULA int kind_of(u64 operand) { return (int)(operand & kind_mask); }
+FORMULA u64 offset_of(u64 operand) { return operand & ~(u64)kind_mask; }
+
 // One word of a condition. A bar in neither is undefined.
 struct Bits {
   u32 yes;

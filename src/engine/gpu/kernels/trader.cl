@@ -1,34 +1,35 @@
 // The trading rules of docs/trading.md. A trader jumps from one bar that could change its position to the
 // next, and walks bar by bar only while it holds a trade that has stops, or whose equity is wanted.
-typedef struct Closed Closed;
+typedef struct ClosedTrade ClosedTrade;
 typedef struct Position Position;
-typedef struct Session Session;
+typedef struct TradingJob TradingJob;
 typedef struct Setup Setup;
 
 // For each bar of a word, whether a side wants to be in, and whether out.
 typedef struct {
   u32 in;
   u32 out;
-} Wishes;
+} SideSignals;
 
 typedef struct {
-  GLOBAL const Session* session;
+  GLOBAL const TradingJob* job;
   GLOBAL const Setup* setup;
   Position position;
   Account account;
-  GLOBAL Closed* closed;  // Where to list the next trade, or 0.
+  GLOBAL ClosedTrade* closed;  // Where to list the next trade, or 0.
 
   // The open trade. All this follows from the position.
   int entry_bar;
   double entry_price, stake, units;
-  Value stop, target, trail;  // `trail` is the trailing stop over the best price.
+  struct Levels levels;  // The trailing stop is set anew on each bar.
+  Value trailing_distance;
 } Trader;
 
-FUNCTION Wishes wishes_of(Memory memory, GLOBAL const struct Rules* rules, int word) {
+FUNCTION SideSignals signals_of(Memory memory, GLOBAL const struct Rules* rules, int word) {
   const Bits hold = load_bits(memory, rules->hold, word);
   const u32 out = hold.no | load_bits(memory, rules->exit, word).yes;
-  const Wishes wishes = {(hold.yes | load_bits(memory, rules->enter, word).yes) & ~out, out};
-  return wishes;
+  const SideSignals signals = {(hold.yes | load_bits(memory, rules->enter, word).yes) & ~out, out};
+  return signals;
 }
 
 FUNCTION bool holds_by_rule(GLOBAL const Setup* setup, int side) {
@@ -36,30 +37,23 @@ FUNCTION bool holds_by_rule(GLOBAL const Setup* setup, int side) {
 }
 
 FUNCTION double fill_price(Memory memory, const Trader* trader, int bar) {
-  return AT(double, trader->setup->fills_at_open ? trader->session->fill_open : trader->session->close)[bar];
-}
-
-// 1 plus or minus a distance, for a level above (direction 1) or below the price that it is measured from.
-FUNCTION Value level_factor(Memory memory, u64 setting, int bar, int direction) {
-  const Value away = load(memory, setting, bar);
-  return plus(sized(1, 1), direction > 0 ? away : negated(away));
+  return AT(double, trader->setup->fills_at_open ? trader->job->fill_open : trader->job->close)[bar];
 }
 
 FUNCTION void take_up_trade(Memory memory, Trader* trader) {
   GLOBAL const Setup* setup = trader->setup;
   const int side = trader->position.side, bar = trader->position.signal_bar;
   trader->entry_bar = bar + setup->fills_at_open;
-  trader->entry_price = fill_price(memory, trader, trader->entry_bar) * (1 + side * setup->slippage);
-  if (trader->session->needs_equity) {
+  trader->entry_price = entry_fill(fill_price(memory, trader, trader->entry_bar), side, setup->slippage);
+  if (trader->job->needs_equity) {
     const double size = setup->size != kind_absent ? load(memory, setup->size, bar).value : 1;
-    trader->stake = trader->account.cash * size / (1 + setup->commission);
-    trader->units = side * trader->stake / trader->entry_price;
+    trader->stake = stake_of(trader->account.cash, size, setup->commission);
+    trader->units = units_of(side, trader->stake, trader->entry_price);
   }
   if (setup->stop_loss | setup->take_profit | setup->trailing_stop) {
-    const Value entry = datum(trader->entry_price);
-    trader->stop = times(entry, level_factor(memory, setup->stop_loss, bar, -side));
-    trader->target = times(entry, level_factor(memory, setup->take_profit, bar, side));
-    trader->trail = level_factor(memory, setup->trailing_stop, bar, -side);
+    trader->levels.stop_loss = level_at(trader->entry_price, load(memory, setup->stop_loss, bar), -side);
+    trader->levels.take_profit = level_at(trader->entry_price, load(memory, setup->take_profit, bar), side);
+    trader->trailing_distance = load(memory, setup->trailing_stop, bar);
   }
 }
 
@@ -67,16 +61,16 @@ FUNCTION void close_trade(Trader* trader, int bar, double price, int reason, boo
   GLOBAL const Setup* setup = trader->setup;
   Position* position = &trader->position;
   const int side = position->side;
-  const double exit_price = price * (1 - side * setup->slippage);
+  const double exit_price = exit_fill(price, side, setup->slippage);
   const double ratio = exit_price / trader->entry_price;
-  const double net = side * (ratio - 1) - (setup->fee + setup->commission * (1 + ratio));
+  const double net = net_return(side, ratio, setup->fee, setup->commission);
   book_trade(&trader->account, trader->stake, net, ratio, ambiguous);
   if (trader->closed != 0) {
-    const Closed trade = {trader->entry_price, exit_price,      net, trader->entry_bar, bar, side,
-                          (short)reason,       (short)ambiguous};
+    const ClosedTrade trade = {trader->entry_price, exit_price,      net, trader->entry_bar, bar, side,
+                               (short)reason,       (short)ambiguous};
     *trader->closed++ = trade;
   }
-  if (reason != REASON_signal && holds_by_rule(setup, side)) position->waiting = side;
+  if (reason != reason_signal && holds_by_rule(setup, side)) position->waiting = side;
   position->side = position->signal_bar = 0;
   position->best_price = 0;
 }
@@ -96,43 +90,17 @@ FUNCTION void fill_orders(Memory memory, Trader* trader, int bar) {
   position->exit_order = position->enter_order = 0;
 }
 
-FUNCTION bool reaches(Value price, Value level, int direction) {
-  return is_defined(level) && !(direction > 0 ? exceeds(level, price) : exceeds(price, level));
-}
-
-// The stop that a price reaches, or -1; of two, the nearer.
-FUNCTION int stop_reached(double price, Value fixed, Value trailing, int side) {
-  const bool hits_fixed = reaches(datum(price), fixed, -side);
-  if (reaches(datum(price), trailing, -side) && !(hits_fixed && reaches(trailing, fixed, -side))) {
-    return REASON_trailing_stop;
-  }
-  return hits_fixed ? REASON_stop_loss : -1;
-}
-
 FUNCTION void check_stops(Memory memory, Trader* trader, int bar) {
-  GLOBAL const Session* session = trader->session;
+  GLOBAL const TradingJob* job = trader->job;
   Position* position = &trader->position;
   const int side = position->side;
-  const double open = AT(double, session->open)[bar];
-  const double best = AT(double, side > 0 ? session->high : session->low)[bar];
-  const double worst = AT(double, side > 0 ? session->low : session->high)[bar];
-  const Value trailing = times(datum(position->best_price), trader->trail);
-  const bool touches_target = reaches(datum(best), trader->target, side);
-
-  int reason = stop_reached(open, trader->stop, trailing, side);
-  if (reason < 0 && reaches(datum(open), trader->target, side)) reason = REASON_take_profit;
-  double price = open;
-  bool ambiguous = false;
-  if (reason < 0) {
-    reason = stop_reached(worst, trader->stop, trailing, side);
-    ambiguous = reason >= 0 && touches_target;
-    price = reason < 0                   ? trader->target.value
-            : reason == REASON_stop_loss ? trader->stop.value
-                                         : trailing.value;
-    if (reason < 0 && touches_target) reason = REASON_take_profit;
-  }
-  if (reason >= 0) {
-    close_trade(trader, bar, price, reason, ambiguous);
+  const double open = AT(double, job->open)[bar];
+  const double best = AT(double, side > 0 ? job->high : job->low)[bar];
+  const double worst = AT(double, side > 0 ? job->low : job->high)[bar];
+  trader->levels.trailing_stop = level_at(position->best_price, trader->trailing_distance, -side);
+  const struct LevelExit found = exit_by_levels(&trader->levels, side, open, best, worst);
+  if (found.reason >= 0) {
+    close_trade(trader, bar, found.price, found.reason, found.ambiguous != 0);
   } else {
     position->best_price =
         side > 0 ? greater(position->best_price, best) : lesser(position->best_price, best);
@@ -140,10 +108,10 @@ FUNCTION void check_stops(Memory memory, Trader* trader, int bar) {
 }
 
 FUNCTION bool permits_entry(Memory memory, u64 setting, int bar) {
-  return setting == kind_absent || exceeds(load(memory, setting, bar), sized(0, 0));
+  return setting == kind_absent || is_positive(load(memory, setting, bar));
 }
 
-FUNCTION void read_rules(Memory memory, Trader* trader, Wishes longs, Wishes shorts, int bar) {
+FUNCTION void read_rules(Memory memory, Trader* trader, SideSignals longs, SideSignals shorts, int bar) {
   GLOBAL const Setup* setup = trader->setup;
   Position* position = &trader->position;
   const int bit = bar & 31, side = position->side;
@@ -159,14 +127,14 @@ FUNCTION void read_rules(Memory memory, Trader* trader, Wishes longs, Wishes sho
   const u32 leave =
       (side > 0 ? longs.out : shorts.out) | (holds_by_rule(setup, side) ? longs.in & shorts.in : 0);
   if (enter != 0 || (leave >> bit & 1)) {
-    position->exit_order = REASON_signal + 1;
+    position->exit_order = reason_signal + 1;
   } else if (setup->max_bars > 0 && bar - trader->entry_bar == setup->max_bars) {
-    position->exit_order = REASON_max_bars + 1;
+    position->exit_order = reason_max_bars + 1;
   }
 }
 
 // The bars of a word on which read_rules() might do something.
-FUNCTION u32 lively_bars(const Trader* trader, Wishes longs, Wishes shorts, int word) {
+FUNCTION u32 eventful_bars(const Trader* trader, SideSignals longs, SideSignals shorts, int word) {
   const Position* position = &trader->position;
   const int side = position->side != 0 ? position->side : position->waiting;
   if (side == 0) return longs.in ^ shorts.in;
@@ -180,9 +148,9 @@ FUNCTION void mark_close(Memory memory, Trader* trader, int bar, bool ends_day) 
   Account* account = &trader->account;
   double equity = account->cash;
   if (trader->position.side != 0) {
-    const double gain = trader->units * (AT(double, trader->session->close)[bar] - trader->entry_price);
-    equity =
-        solvent(account, trader->stake, (account->cash - trader->stake * trader->setup->commission) + gain);
+    const double at_entry = equity_at_entry(account->cash, trader->stake, trader->setup->commission);
+    equity = equity_at(AT(double, trader->job->close)[bar], at_entry, trader->units, trader->entry_price);
+    equity = unless_ruined(equity, ruin_level(account->cash, trader->stake));
     if (equity == 0) account->cash = trader->stake = trader->units = 0;
   }
   mark_equity(account, equity);
@@ -195,16 +163,16 @@ FUNCTION void trade_bars(Memory memory, Trader* trader, int begin, int end, int 
   GLOBAL const Setup* setup = trader->setup;
   const Position* position = &trader->position;
   const bool has_stops = (setup->stop_loss | setup->take_profit | setup->trailing_stop) != 0;
-  const bool needs_equity = trader->session->needs_equity != 0;
+  const bool needs_equity = trader->job->needs_equity != 0;
   const bool fills_at_open = setup->fills_at_open != 0;
-  const u64 day_table = trader->session->day_ends;
+  const u64 day_table = trader->job->day_ends;
   if (position->side != 0) take_up_trade(memory, trader);
 
   int held = 0;
   for (int bar = begin; bar < end;) {
     const int word = bar >> 5, word_end = min((word + 1) * (int)word_bars, end);
-    const Wishes longs = wishes_of(memory, &setup->long_side, word);
-    const Wishes shorts = wishes_of(memory, &setup->short_side, word);
+    const SideSignals longs = signals_of(memory, &setup->long_side, word);
+    const SideSignals shorts = signals_of(memory, &setup->short_side, word);
     const u32 day_ends = day_table != 0 ? AT(u32, day_table)[word] : 0;
     const u32 due = day_ends | (word_end == end ? 1u << ((end - 1) & 31) : 0);
     for (; bar < word_end; ++bar) {
@@ -212,14 +180,14 @@ FUNCTION void trade_bars(Memory memory, Trader* trader, int begin, int end, int 
       const bool filled = (position->exit_order | position->enter_order) != 0;
       if (filled) fill_orders(memory, trader, bar);
       if (!(filled && needs_equity) && !(position->side != 0 && (has_stops || needs_equity))) {
-        const u32 ahead = (lively_bars(trader, longs, shorts, word) | due) >> (bar & 31);
+        const u32 ahead = (eventful_bars(trader, longs, shorts, word) | due) >> (bar & 31);
         const int next = ahead != 0 ? bar + trailing_zeros(ahead) : word_end;
         if (position->side != 0) held += next - bar;
         bar = next;
         if (bar == word_end) break;
       }
       if (position->side != 0 && has_stops) check_stops(memory, trader, bar);
-      if (lively_bars(trader, longs, shorts, word) >> (bar & 31) & 1) {
+      if (eventful_bars(trader, longs, shorts, word) >> (bar & 31) & 1) {
         read_rules(memory, trader, longs, shorts, bar);
         if (!fills_at_open) fill_orders(memory, trader, bar);
       }

@@ -8,15 +8,15 @@
 typedef struct Guess Guess;
 typedef struct Span Span;
 
-FUNCTION void start_trader(Memory memory, GLOBAL const Session* session, u64 index, Trader* trader) {
+FUNCTION void start_trader(Memory memory, GLOBAL const TradingJob* job, u64 index, Trader* trader) {
   const Position flat = {0, 0, 0, 0, 0, 0, 0};
-  trader->session = session;
-  trader->setup = AT(Setup, session->setups) + index / session->ranges;
+  trader->job = job;
+  trader->setup = AT(Setup, job->setups) + index / job->ranges;
   trader->position = flat;
   trader->closed = 0;
   trader->entry_bar = 0;
   trader->entry_price = trader->stake = trader->units = 0;
-  trader->stop = trader->target = trader->trail = undefined();
+  trader->levels.stop_loss = trader->levels.take_profit = trader->trailing_distance = undefined();
 }
 
 // The best price follows from the rest.
@@ -28,15 +28,15 @@ FUNCTION bool same_position(Position a, Position b) {
 KERNEL(guess) {
   const u64 thread = first + THREAD;
   if (thread >= end) return;
-  GLOBAL const Session* session = AT(Session, table);
-  const u64 index = thread / session->stretches;
-  const Span span = AT(Span, session->spans)[index % session->ranges];
-  const int own = span.begin + (int)(thread % session->stretches) * stretch_bars;
+  GLOBAL const TradingJob* job = AT(TradingJob, table);
+  const u64 index = thread / job->stretches;
+  const Span span = AT(Span, job->spans)[index % job->ranges];
+  const int own = span.begin + (int)(thread % job->stretches) * stretch_bars;
   if (own >= span.end) return;
 
-  GLOBAL Guess* out = AT(Guess, session->guesses) + thread;
+  GLOBAL Guess* out = AT(Guess, job->guesses) + thread;
   Trader trader;
-  start_trader(memory, session, index, &trader);
+  start_trader(memory, job, index, &trader);
   for (int begin = max(own - (int)stretch_bars, span.begin); begin <= own; begin += stretch_bars) {
     out->before = trader.position;
     trader.account = new_account();
@@ -49,21 +49,21 @@ KERNEL(guess) {
 KERNEL(trade) {
   const u64 index = first + THREAD;
   if (index >= end) return;
-  GLOBAL const Session* session = AT(Session, table);
-  const Span span = AT(Span, session->spans)[index % session->ranges];
-  GLOBAL const Guess* guesses = AT(Guess, session->guesses) + index * session->stretches;
-  const bool listing = session->firsts != 0;
+  GLOBAL const TradingJob* job = AT(TradingJob, table);
+  const Span span = AT(Span, job->spans)[index % job->ranges];
+  GLOBAL const Guess* guesses = AT(Guess, job->guesses) + index * job->stretches;
+  const bool listing = job->firsts != 0;
 
   Trader trader;
-  start_trader(memory, session, index, &trader);
-  if (listing) trader.closed = AT(Closed, session->closed) + AT(u64, session->firsts)[index];
+  start_trader(memory, job, index, &trader);
+  if (listing) trader.closed = AT(ClosedTrade, job->closed) + AT(u64, job->firsts)[index];
   Account whole = opening_account();
   // The whole range is one stretch when listing trades, or once stretches have failed to add up.
   bool straight = listing;
   for (int begin = span.begin; begin < span.end;) {
     const int stop = straight ? span.end : min(begin + (int)stretch_bars, span.end);
     GLOBAL const Guess* guessed = guesses + (begin - span.begin) / stretch_bars;
-    if (!straight && session->guesses != 0 && same_position(guessed->before, trader.position)) {
+    if (!straight && job->guesses != 0 && same_position(guessed->before, trader.position)) {
       trader.position = guessed->after;
       trader.account = guessed->account;
     } else {
@@ -73,11 +73,11 @@ KERNEL(trade) {
     begin = stop;
     if (straight) {
       whole = trader.account;
-    } else if (!append_stretch(&whole, &trader.account) && session->needs_equity) {
-      start_trader(memory, session, index, &trader);
+    } else if (!append_stretch(&whole, &trader.account) && job->needs_equity) {
+      start_trader(memory, job, index, &trader);
       straight = true;
       begin = span.begin;
     }
   }
-  if (!listing) AT(Sums, session->sums)[index] = whole.sums;
+  if (!listing) AT(Tally, job->sums)[index] = whole.sums;
 }

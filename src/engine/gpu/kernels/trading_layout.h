@@ -30,11 +30,11 @@ struct Span {
 };
 
 // The fields of hullspeed::Tally.
-struct Sums {
-  double net, trades, wins, gains, losses, ambiguous, held_closes;
+struct Tally {
+  double trade_sums[trade_sum_count];
+  double day_sums[day_sum_count];
+  double trades, ambiguous, held_closes;
   double equity, trough;
-  double daily[4];
-  double downside;
 };
 
 // All that one close hands to the next bar, money apart.
@@ -50,7 +50,7 @@ struct Position {
 
 // The money of a stretch, in units of the cash at its start.
 struct Account {
-  struct Sums sums;
+  struct Tally sums;
   double cash;  // The equity before the open trade.
   double peak;
   double lowest;
@@ -65,14 +65,15 @@ struct Guess {
   struct Account account;
 };
 
-struct Closed {
+struct ClosedTrade {
   double entry_price, exit_price, net;
   int entry_bar, exit_bar, side;
   short reason, ambiguous;
 };
 
-// A trader is one combination over one range, numbered by combination and then range.
-struct Session {
+// All that the trading kernels read and write. A trader is one combination over one range, numbered by
+// combination and then range.
+struct TradingJob {
   u64 setups, spans, ranges;
   u64 close, fill_open;
   u64 open, high, low;  // What stops see.

@@ -1,4 +1,4 @@
-// Sums, weighted averages, highs and lows at a cost that hardly depends on the window's length.
+// Tally, weighted averages, highs and lows at a cost that hardly depends on the window's length.
 //
 // The windows of a run of bars share their middle. Here are those of length 7 that end on bars 8 to 11:
 //
@@ -46,8 +46,8 @@ FUNCTION Summary joined(int op, Summary older, Summary newer) {
 
 FUNCTION Summary single(Memory memory, const Task* task, int bar, u32* doubts) {
   if (bar < 0) return summary_of(undefined(), 1);
-  return summary_of(task->doubts != 0 ? load_tame(memory, task->a, bar, doubts) : load(memory, task->a, bar),
-                    1);
+  return summary_of(
+      task->doubts != 0 ? load_well_scaled(memory, task->a, bar, doubts) : load(memory, task->a, bar), 1);
 }
 
 FUNCTION Value total_of(int op, Summary a) {

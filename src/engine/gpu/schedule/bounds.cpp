@@ -1,8 +1,8 @@
 // The derivation. u is 2^-53, and v is the unit roundoff of the device's `real`: u, or 2^-24.
 //
-// Kernels check that each operand of bounded arithmetic is tame (series.cl): |value| <= 17/16 size, and a
-// size far from both ends of the range. So nothing overflows, what underflows is below v^2 / 128 of a size,
-// and one rounding of a result moves it by at most 9/8 u of its size.
+// Kernels check that each operand of bounded arithmetic is well scaled (series.cl): |value| <= 17/16 size,
+// and a size far from both ends of the range. So nothing overflows, what underflows is below v^2 / 128 of a
+// size, and one rounding of a result moves it by at most 9/8 u of its size.
 //
 // Sizes on the device are off too. A window adds at most 3 m v of a size, with m as below, and the
 // reference's own sum n u. A product with a constant adds 16 e, as its size may be made from the other
@@ -32,8 +32,8 @@ constexpr Arithmetic doubles{0x1p-53, 1.125 * 0x1p-53, 64 * 0x1p-53};
 /// reference's own rounding is 1/32 of v^2.
 constexpr Arithmetic float_pairs{0x1p-24, 10 * 0x1p-48, 0x1p-20};
 
-/// Whether scaling by it keeps a tame operand in range, and sizes in step.
-bool is_tame_factor(const Node& node) {
+/// Whether scaling by it keeps a well scaled operand in range, and sizes in step.
+bool is_well_scaled_factor(const Node& node) {
   const double magnitude = std::abs(node.constant.value);
   return node.op == Op::constant && magnitude >= 0x1p-20 && magnitude <= 0x1p20 &&
          magnitude <= 1.0625 * node.constant.size && node.constant.size <= 16 * magnitude;
@@ -55,28 +55,16 @@ double window_error(const Node& node, const Arithmetic& arithmetic) {
 double error_of(const plan::Plan& plan, const Node& node, double inherited, const Arithmetic& arithmetic) {
   // On equal operands the device and the reference round alike; on others, each rounds once.
   const double rounded = inherited == 0 ? 0 : inherited + 2 * arithmetic.rounding;
-  switch (node.op) {
-    // These pick a value, and a size no smaller than those of the values that they pick from.
-    case Op::negate:
-    case Op::abs:
-    case Op::min:
-    case Op::max:
-    case Op::choose:
-    case Op::lag:
-    case Op::highest:
-    case Op::lowest:
-    case Op::value_when:
-    case Op::expand: return inherited;
-    case Op::add:
-    case Op::subtract:
-    case Op::greater: return rounded;
-    case Op::multiply:
-      return is_tame_factor(plan.nodes[node.a]) || is_tame_factor(plan.nodes[node.b]) ? rounded : infinity;
-    case Op::divide: return is_tame_factor(plan.nodes[node.b]) ? rounded : infinity;
-    case Op::sum:
-    case Op::wma: return inherited + window_error(node, arithmetic);
-    default: return infinity;
+  // These pick a value, and a size no smaller than those of the values that they pick from.
+  if (plan::is_among(node.op, {Op::negate, Op::abs, Op::min, Op::max, Op::choose, Op::lag, Op::highest,
+                               Op::lowest, Op::value_when, Op::expand})) {
+    return inherited;
   }
+  if (node.op == Op::sum || node.op == Op::wma) return inherited + window_error(node, arithmetic);
+  const auto is_factor = [&](plan::NodeId id) { return is_well_scaled_factor(plan.nodes[id]); };
+  const bool scales = (node.op == Op::multiply && (is_factor(node.a) || is_factor(node.b))) ||
+                      (node.op == Op::divide && is_factor(node.b));
+  return scales || plan::is_among(node.op, {Op::add, Op::subtract, Op::greater}) ? rounded : infinity;
 }
 
 /// Works out the errors of the nodes not marked exact, and marks those that turn out to need it.

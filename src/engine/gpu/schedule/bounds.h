@@ -13,7 +13,7 @@
 namespace hullspeed::gpu {
 
 /// Bounded arithmetic takes sizes from 1 over this up to this, and 0.
-inline double largest_tame_size(Precision precision) {
+inline double largest_bounded_size(Precision precision) {
   return precision == Precision::fp64 ? 0x1p800 : 0x1p55;
 }
 

@@ -8,14 +8,20 @@
 #include <utility>
 #include <vector>
 
+#include "trading/formulas.h"
+
 namespace hullspeed::gpu {
 
 /// The structures that kernels read and write.
 namespace wire {
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
+using trading::day_sum_count;
+using trading::trade_sum_count;
+#define FORMULA inline
 #include "engine/gpu/kernels/series_layout.h"
 #include "engine/gpu/kernels/trading_layout.h"
+#undef FORMULA
 }  // namespace wire
 
 inline std::uint64_t tiles_of(std::uint64_t bars) { return (bars + wire::tile_bars - 1) / wire::tile_bars; }

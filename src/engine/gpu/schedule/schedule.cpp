@@ -169,7 +169,7 @@ class Scheduler {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> released;  // Bytes and offset.
     for (const NodeId id : level) {
       const Node& node = plan_.nodes[id];
-      const Kernel kernel = kernel_of(node, errors_[id]);
+      const std::optional<Kernel> kernel = kernel_of(node, errors_[id]);
       allocate(id);
       wire::Task task = task_of(id);
       if (kernel == Kernel::windows && has_summaries(node)) {
@@ -177,27 +177,24 @@ class Scheduler {
         released.emplace_back(bytes, task.c = take(bytes));
         groups[{Kernel::summaries, task.bars}].push_back(task);
       }
-      groups[{kernel, task.bars}].push_back(task);
+      kernel ? groups[{*kernel, task.bars}].push_back(task) : host_work.push_back({node, task});
       if (has_envelopes(id)) {
         groups[{Kernel::envelopes, task.bars}].push_back(
             {.out = task.out + series_bytes(id), .a = operand(id), .bars = task.bars});
       }
-      if (node.op == Op::log || node.op == Op::exp) host_work.push_back({node.op, task.out, bars_of(id)});
       for_operands(node, [&](NodeId source) {
         if (--uses_[source].readers == 0 && !uses_[source].root && plan_.nodes[source].op != Op::constant) {
           released.emplace_back(bytes_of(source), memory_of(source));
         }
       });
     }
+    if (!host_work.empty()) result_.stages.push_back({.host_work = std::move(host_work)});
     for (auto& [key, tasks] : groups) {
       const auto [kernel, bars] = key;
       Stage stage{.kernel = kernel, .tasks = tasks.size()};
       stage.threads = tasks.size() * (kernel == Kernel::smooth ? 1 : words_of(bars));
       for (const wire::Task& task : tasks) stage.steps = std::max(stage.steps, steps_of(kernel, task));
       stage.table = result_.layout.give(std::move(tasks));
-      for (const HostWork& work : host_work) {
-        if (kernel == Kernel::bar_by_bar && work.bars == std::uint64_t(bars)) stage.then.push_back(work);
-      }
       result_.stages.push_back(std::move(stage));
     }
     for (const auto& [bytes, offset] : released) spare_[bytes].push_back(offset);

@@ -11,21 +11,21 @@
 
 namespace hullspeed::gpu {
 
-/// A series that the device has copied, and whose log or exp the host is to take in place.
+/// A node that has no kernel. The host reads its operands, runs the reference's code, and writes the series.
 struct HostWork {
-  plan::Op op;
-  std::uint64_t series;
-  std::uint64_t bars;
+  plan::Node node;
+  wire::Task task;
 };
 
+/// One kernel's work on one level of the graph.
 struct Stage {
   Kernel kernel;
   std::uint64_t table;
   std::uint64_t tasks;
   std::uint64_t threads;
-  std::uint64_t steps;         ///< Of its slowest thread, roughly.
-  std::uint64_t first = 0;     ///< The threads before this one are left out.
-  std::vector<HostWork> then;  ///< Due before the next stage.
+  std::uint64_t steps;              ///< Of its slowest thread, roughly.
+  std::uint64_t first = 0;          ///< The threads before this one are left out.
+  std::vector<HostWork> host_work;  ///< Done before any of the threads.
 };
 
 struct Schedule {

@@ -12,7 +12,7 @@ namespace {
 constexpr float unknown_float = std::numeric_limits<float>::quiet_NaN();
 
 bool fits_floats(double size) {
-  const double largest = largest_tame_size(Precision::fp32);
+  const double largest = largest_bounded_size(Precision::fp32);
   return size == 0 || (size >= 1 / largest && size <= largest);
 }
 
@@ -23,7 +23,7 @@ std::array<float, 2> float_pair(double value) {
 
 }  // namespace
 
-Kernel kernel_of(const plan::Node& node, double error) {
+std::optional<Kernel> kernel_of(const plan::Node& node, double error) {
   using plan::Op;
   switch (node.op) {
     case Op::greater: return Kernel::compare;
@@ -35,25 +35,45 @@ Kernel kernel_of(const plan::Node& node, double error) {
     case Op::smooth: return Kernel::smooth;
     case Op::value_when:
     case Op::sum_since: return Kernel::since;
-    default: return node.condition ? Kernel::logic : Kernel::bar_by_bar;
+    case Op::logical_and:
+    case Op::logical_or:
+    case Op::defined:
+    case Op::cross: return Kernel::logic;
+    case Op::lag: return node.condition ? Kernel::logic : Kernel::bar_by_bar;
+    case Op::input:
+    case Op::negate:
+    case Op::abs:
+    case Op::sqrt:
+    case Op::floor:
+    case Op::round:
+    case Op::add:
+    case Op::subtract:
+    case Op::multiply:
+    case Op::divide:
+    case Op::min:
+    case Op::max:
+    case Op::choose:
+    case Op::expand: return Kernel::bar_by_bar;
+    case Op::log:  // Each device rounds these two in its own way.
+    case Op::exp:
+    case Op::constant:
+    case Op::logical_not: break;
   }
+  return std::nullopt;
 }
 
 bool is_bounded_arithmetic(const plan::Node& node, double error) {
   using plan::Op;
-  return error > 0 &&
-         (node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply || node.op == Op::divide ||
-          node.op == Op::sum || node.op == Op::wma || node.op == Op::greater);
+  return error > 0 && plan::is_among(node.op, {Op::add, Op::subtract, Op::multiply, Op::divide, Op::sum,
+                                               Op::wma, Op::greater});
 }
 
 std::uint64_t steps_of(Kernel kernel, const wire::Task& task) {
   const std::uint64_t window = std::min(task.n, task.bars);
-  switch (kernel) {
-    case Kernel::smooth: return task.bars;
-    case Kernel::exact_windows: return wire::word_bars * window;
-    case Kernel::windows: return 8 * wire::word_bars + window / wire::word_bars;
-    default: return wire::word_bars;
-  }
+  if (kernel == Kernel::smooth) return task.bars;
+  if (kernel == Kernel::exact_windows) return wire::word_bars * window;
+  if (kernel == Kernel::windows) return 8 * wire::word_bars + window / wire::word_bars;
+  return wire::word_bars;
 }
 
 std::uint64_t place_input(Layout& layout, std::span<const double> input, Precision precision) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,9 +18,10 @@ inline constexpr std::uint64_t value_bytes = 16;
 inline constexpr std::uint64_t summary_bytes = 56;
 inline constexpr std::uint64_t envelope_bytes = 24;
 
-/// A constant and `not` have none: they are kinds of operand.
-Kernel kernel_of(const plan::Node& node, double error);
-/// Whether the node's kernel must check that its operands are tame.
+/// Empty for a number that the host computes. A constant and `not` are kinds of operand, and are never asked
+/// about.
+std::optional<Kernel> kernel_of(const plan::Node& node, double error);
+/// Whether the node's kernel must check that its operands are well scaled.
 bool is_bounded_arithmetic(const plan::Node& node, double error);
 /// Whether a window is long enough to gain from a summary of each word.
 inline bool has_summaries(const plan::Node& node) { return node.n >= 128; }

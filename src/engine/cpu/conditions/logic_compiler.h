@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/cpu/arrays.h"
+#include "engine/cpu/pass.h"
+
+namespace hullspeed::cpu {
+
+class ComparisonCompiler;
+
+/// The pass that computes conditions, as one bit a bar. Those made from other conditions take 64 bars at a
+/// time.
+class LogicCompiler : Pass {
+ public:
+  LogicCompiler(const Pass& inputs, ComparisonCompiler& comparisons)
+      : Pass(inputs), comparisons_(comparisons), compiled_(plan_.nodes.size()) {}
+
+  /// The node must yield a condition, or be a constant that is one.
+  Condition condition(NodeId id);
+
+ private:
+  Condition compile(NodeId id);
+  template <class F>
+  Condition add_step(Condition a, Condition b, F word_of);
+
+  ComparisonCompiler& comparisons_;
+  std::vector<Condition> compiled_;  // By node.
+};
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,39 @@
+#include "engine/cpu/events/stop_loop.h"
+
+namespace hullspeed::cpu {
+
+void ExitCauses::declare_inputs(StepList& steps) const {
+  steps.use(rules_);
+  for (ExitFinder* finder : levels_) {
+    steps.use(finder);
+    if (finder) steps.use(finder->distance().array);
+  }
+}
+
+void ExitCauses::find(const Tile& tile, OpenTrade trade) const {
+  const Bar last = rules_->find(tile, trade, {}, 0).bar();
+  for (const Level level : {fixed, trailing, target}) {
+    if (levels_[level]) levels_[level]->find(tile, trade, carried_[level], last);
+  }
+}
+
+bool ExitCauses::trails_nearer(const Tile& tile, OpenTrade trade) const {
+  if (!levels_[fixed]) return false;
+  const double direction = -sign_of(trade.side());
+  const auto price_of = [&](Level level) {
+    const ExitFinder& finder = *levels_[level];
+    return trading::level_at(finder.found().of(trade).anchor,
+                             finder.distance_of(tile, trade, carried_[level]), direction);
+  };
+  return !trading::reaches(price_of(trailing), price_of(fixed), direction);
+}
+
+void ExitCauses::carry(const Tile& tile, OpenTrade trade) {
+  for (const Level level : {fixed, trailing, target}) {
+    if (const ExitFinder* finder = levels_[level]) {
+      carried_[level] = {finder->distance_of(tile, trade, carried_[level]), finder->found().of(trade).anchor};
+    }
+  }
+}
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,38 @@
+// The CPU engine's special paths. It counts their uses, so that a test of one can tell that it was taken.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace hullspeed::cpu {
+
+enum class Shortcut : std::uint8_t {
+  outer_window_first,    ///< Two nested windows were taken in the other order.
+  sum_stored,            ///< A sum had too many taps for one pass, and a part of it was stored.
+  filter_not_stored,     ///< A filter was compared with its input as it ran.
+  self_comparison,       ///< A series was compared with itself.
+  quantized_comparison,  ///< A tile was compared in 16-bit codes.
+  late_open_word,        ///< Equal codes were found beyond the words that OpenWords tells apart.
+  flat_stretch,          ///< One answer from the reference stood for several bars.
+  mirrored_rule,         ///< `short = not long`: the rule's bits served as the position.
+  entries_only,          ///< With no exit rules, one latch gave the position.
+  paired_reversals,      ///< Reversals were added up two at a time.
+  shared_exits,          ///< A combination took its exits from another's search.
+  full_account_batch,    ///< Every lane of a vector held an account.
+  count,
+};
+
+class ShortcutCounts {
+ public:
+  void add(Shortcut shortcut) { ++counts_[static_cast<std::size_t>(shortcut)]; }
+  void add(const ShortcutCounts& other) {
+    for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += other.counts_[i];
+  }
+  std::uint64_t operator[](Shortcut shortcut) const { return counts_[static_cast<std::size_t>(shortcut)]; }
+
+ private:
+  std::array<std::uint64_t, static_cast<std::size_t>(Shortcut::count)> counts_{};
+};
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,133 @@
+#include "engine/cpu/traits.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "engine/cpu/bounded/nonlinear.h"
+
+namespace hullspeed::cpu {
+namespace {
+
+/// A constant links nothing, since it may be compared with series of any scale.
+void group_compared(const plan::Plan& plan, std::vector<Traits>& all) {
+  const auto root = [&](plan::NodeId id) {
+    while (all[id].group != id) id = all[id].group = all[all[id].group].group;
+    return id;
+  };
+  for (std::size_t id = 0; id < all.size(); ++id) all[id].group = static_cast<plan::NodeId>(id);
+  for (const plan::Node& node : plan.nodes) {
+    if (node.op != plan::Op::greater) continue;
+    if (plan.nodes[node.a].op == plan::Op::constant || plan.nodes[node.b].op == plan::Op::constant) continue;
+    all[root(node.a)].group = root(node.b);
+  }
+  for (std::size_t id = 0; id < all.size(); ++id) all[id].group = root(static_cast<plan::NodeId>(id));
+}
+
+bool is_linear_window(plan::Op op) { return op == plan::Op::sum || op == plan::Op::wma; }
+
+plan::NodeId inner_window_of(const plan::Plan& plan, const std::vector<Traits>& all, plan::NodeId id) {
+  const plan::Node& node = plan.nodes[id];
+  if (is_linear_window(node.op)) return id;
+  if (!all[id].linear) return plan::no_node;
+  if (node.b == plan::no_node || plan.nodes[node.b].op == plan::Op::constant) return all[node.a].inner_window;
+  const plan::NodeId left = all[node.a].inner_window, right = all[node.b].inner_window;
+  if (plan.nodes[node.a].op == plan::Op::constant) return right;
+  if (left == plan::no_node || right == plan::no_node) return plan::no_node;
+  const bool alike = plan.nodes[left].op == plan.nodes[right].op && plan.nodes[left].a == plan.nodes[right].a;
+  return alike ? left : plan::no_node;
+}
+
+/// Windows commute, and the one taken first costs a running sum. So of nested windows, that one goes first
+/// which more nodes have in common.
+void order_windows(const plan::Plan& plan, std::vector<Traits>& all) {
+  std::map<std::tuple<plan::NodeId, plan::Op, plan::Op, std::int32_t>, std::vector<plan::NodeId>> by_outer;
+  std::map<plan::NodeId, std::size_t> by_inner;
+  for (plan::NodeId id = 0; id < static_cast<plan::NodeId>(all.size()); ++id) {
+    if (!all[id].windowed) continue;
+    all[id].inner_window = inner_window_of(plan, all, id);
+    const plan::Node& node = plan.nodes[id];
+    if (!is_linear_window(node.op) || all[node.a].inner_window == plan::no_node) continue;
+    const plan::Node& inner = plan.nodes[all[node.a].inner_window];
+    by_outer[{inner.a, inner.op, node.op, node.n}].push_back(id);
+    ++by_inner[node.a];
+  }
+  for (const auto& [outer, ids] : by_outer) {
+    for (const plan::NodeId id : ids) all[id].goes_first = ids.size() > by_inner[plan.nodes[id].a];
+  }
+}
+
+bool is_constant(const plan::Plan& plan, plan::NodeId id) {
+  return id != plan::no_node && plan.nodes[id].op == plan::Op::constant;
+}
+
+bool is_linear(const plan::Plan& plan, const plan::Node& node) {
+  using plan::Op;
+  if (node.op == Op::multiply) return is_constant(plan, node.a) || is_constant(plan, node.b);
+  if (node.op == Op::divide) return is_constant(plan, node.b);
+  return !node.condition && plan::is_among(node.op, {Op::lag, Op::negate, Op::add, Op::subtract});
+}
+
+std::int64_t warm_up_of(const plan::Plan& plan, const std::vector<Traits>& all, const plan::Node& node) {
+  using plan::Op;
+  const bool divides_by_zero =
+      node.op == Op::divide && is_constant(plan, node.b) && ties_zero(plan.nodes[node.b].constant);
+  if (divides_by_zero || (node.op == Op::constant && !node.constant.defined())) {
+    return static_cast<std::int64_t>(plan.frames.front().count);
+  }
+  const auto of = [&](plan::NodeId id) { return id == plan::no_node ? 0 : all[id].warm_up; };
+  const auto own = node.op == Op::smooth ? node.n - 1 : static_cast<std::int64_t>(node.look_back());
+  switch (plan::primitive(node.op).undefined_with) {
+    case lang::UndefinedWith::any_operand: return own + std::max({of(node.a), of(node.b), of(node.c)});
+    case lang::UndefinedWith::operand_a: return own + of(node.a);
+    case lang::UndefinedWith::nothing: break;
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::vector<Traits> traits_of(const plan::Plan& plan) {
+  using plan::Op;
+  std::vector<Traits> all(plan.nodes.size());
+  for (std::size_t id = 0; id < all.size(); ++id) {
+    const plan::Node& node = plan.nodes[id];
+    if (node.frame != 0 || node.op == Op::expand) continue;
+    Traits& traits = all[id];
+    bool from_window = false;
+    for (const plan::NodeId operand : {node.a, node.b, node.c}) {
+      if (operand == plan::no_node) continue;
+      Traits& source = all[operand];
+      ++source.users;
+      source.comparisons += node.op == Op::greater;
+      source.input_comparisons += node.op == Op::greater && plan.nodes[operand].op == Op::smooth &&
+                                  plan.nodes[operand].a == (operand == node.a ? node.b : node.a);
+      // One unknown bar would spoil a running sum to the end of its stripe, so a window takes such a series
+      // exactly.
+      if (plan::is_window(node.op) && source.may_be_unknown) {
+        source.windowed = source.linear = source.may_be_unknown = false;
+      }
+      from_window |= source.windowed;
+      traits.may_be_unknown |= source.may_be_unknown;
+      traits.smoothed |= source.smoothed;
+      traits.level = std::max(traits.level, source.level);
+    }
+
+    traits.linear = is_linear(plan, node);
+    traits.windowed = is_linear_window(node.op) || node.op == Op::stdev
+                          ? !is_constant(plan, node.a)
+                          : from_window && (traits.linear || nonlinear_form(node.op));
+    traits.smoothed |= node.op == Op::smooth;
+    traits.level += node.op == Op::smooth;
+    traits.may_be_unknown |= !traits.linear && plan::is_among(node.op, {Op::stdev, Op::sqrt, Op::divide});
+    traits.may_be_unknown &= traits.windowed;
+    traits.warm_up = warm_up_of(plan, all, node);
+    traits.never_defined = std::cmp_greater_equal(traits.warm_up, plan.frames.front().count);
+    if (traits.never_defined) traits.windowed = traits.linear = false;
+  }
+  group_compared(plan, all);
+  order_windows(plan, all);
+  return all;
+}
+
+}  // namespace hullspeed::cpu

@@ -1,0 +1,38 @@
+// The first pass over a plan: what the other passes need to know about each node.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace hullspeed::cpu {
+
+struct Traits {
+  bool never_defined = false;    ///< Undefined on every bar, such as a window longer than the data.
+  bool windowed = false;         ///< Made from sum, wma or stdev by operations that have error bounds.
+  bool smoothed = false;         ///< Made from a recursive filter, so it seldom ties.
+  bool may_be_unknown = false;   ///< Its bounded form gives up on bars near a zero root or divisor.
+  bool linear = false;           ///< A sum, a lag, or a product with a constant.
+  std::uint16_t level = 0;       ///< The most recursive filters along any chain of operands, itself included.
+  std::int32_t users = 0;        ///< Nodes that have it as an operand.
+  std::int32_t comparisons = 0;  ///< Of its users, the `greater` nodes.
+  /// If it is a recursive filter, the comparisons that set it against its own input.
+  std::int32_t input_comparisons = 0;
+  plan::NodeId group = plan::no_node;  ///< The same for all series that are linked by comparisons.
+  /// If it is linear in `sum` windows alone, or `wma` alone, and all are of one series: one of those windows.
+  plan::NodeId inner_window = plan::no_node;
+  bool goes_first = false;   ///< A window of such a series, which is better taken before the inner ones.
+  std::int64_t warm_up = 0;  ///< It is undefined on at least this many first bars.
+
+  /// Whether the bounded path works it out from its operands, rather than taking its exact values.
+  bool bounded() const { return windowed || (linear && smoothed); }
+  /// Whether it is a filter whose every user compares it with its own input, as a MACD's signal line is.
+  bool only_compared_with_input() const {
+    return input_comparisons > 0 && input_comparisons == users && !never_defined;
+  }
+};
+
+std::vector<Traits> traits_of(const plan::Plan& plan);
+
+}  // namespace hullspeed::cpu

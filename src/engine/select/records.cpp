@@ -1,0 +1,18 @@
+#include "engine/select/records.h"
+
+#include "engine/cpu/stream.h"
+#include "engine/job.h"
+#include "engine/reference/series.h"
+#include "engine/reference/trader.h"
+
+namespace hullspeed {
+
+std::vector<Record> records_of(const Job& job, const EngineOptions& options) {
+  check_job(job);
+  const plan::Planner planner(job.strategy, job.bars, job.signal_delay);
+  const SeriesStream stream = options.engine == "reference" ? reference::stream_series : cpu::stream_series;
+  return reference::trade(planner.plan(job.combinations, 0, 1), stream, Market(job.bars), job.ranges, {},
+                          job.monitor);
+}
+
+}  // namespace hullspeed

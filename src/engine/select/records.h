@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "hullspeed/engine.h"
+#include "trading/record.h"
+
+namespace hullspeed {
+
+/// Every trade and every close of the job's first combination, for each of its ranges. This always runs on
+/// this machine's CPU. Unless the options name the reference, the CPU engine computes the series.
+std::vector<Record> records_of(const Job& job, const EngineOptions& options);
+
+}  // namespace hullspeed

@@ -1,0 +1,93 @@
+#include "lang/term_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lang/size_limits.h"
+
+namespace hullspeed::lang {
+
+void TermBuilder::count_step() {
+  if (++steps_ > max_expansion) {
+    fail(fmt::format("with its functions written out, a strategy may have at most {} operations",
+                     max_expansion));
+  }
+}
+
+TermId TermBuilder::add(Term term) {
+  const Key key{term.kind, term.op, term.frame, term.a, term.b, term.c, term.index, term.number};
+  const auto [entry, fresh] = known_.try_emplace(key, static_cast<TermId>(program_.terms.size()));
+  if (!fresh) return entry->second;
+
+  term.series = term.kind == Term::Kind::column || term.kind == Term::Kind::calendar ||
+                (term.kind == Term::Kind::operation && !is_bar_by_bar(term.op));
+  if (term.kind == Term::Kind::parameter) term.parameters = std::uint64_t{1} << term.index;
+  for (const TermId id : {term.a, term.b, term.c}) {
+    if (id == no_term) continue;
+    const Term& operand = program_.terms[id];
+    term.series |= operand.series;
+    term.parameters |= operand.parameters;
+    term.height = std::max(term.height, operand.height + 1);
+  }
+  if (term.height > max_chain) fail(fmt::format("a chain of operations may be at most {} long", max_chain));
+  term.place = site.place;
+  term.inside = site.inside;
+  program_.terms.push_back(term);
+  return entry->second;
+}
+
+TermId TermBuilder::column(std::string_view name, TermId otherwise) {
+  const auto [word, fresh] = words_.try_emplace(name, static_cast<std::int32_t>(program_.words.size()));
+  if (fresh) program_.words.emplace_back(name);
+  return add({.kind = Term::Kind::column, .a = otherwise, .index = word->second});
+}
+
+TermId TermBuilder::operate(std::string_view word, std::span<const TermId> operands) {
+  const TermId a = operands.front();
+  const TermId b = operands.back();
+  if (operands.size() == 1) return operation(word == "not" ? Op::logical_not : Op::negate, a);
+  if (word == "+") return operation(Op::add, a, b);
+  if (word == "-") return operation(Op::subtract, a, b);
+  if (word == "*") return operation(Op::multiply, a, b);
+  if (word == "/") return operation(Op::divide, a, b);
+  if (word == "and") return operation(Op::logical_and, a, b);
+  if (word == "or") return operation(Op::logical_or, a, b);
+  if (word == "[") return operation(Op::lag, a, checked(Term::Kind::lag, b));
+
+  const TermId above = operation(Op::greater, a, b);
+  const TermId below = operation(Op::greater, b, a);
+  if (word == ">") return above;
+  if (word == "<") return below;
+  if (word == ">=") return operation(Op::logical_not, below);
+  if (word == "<=") return operation(Op::logical_not, above);
+  const TermId differs = operation(Op::logical_or, above, below);
+  return word == "!=" ? differs : operation(Op::logical_not, differs);
+}
+
+TermId TermBuilder::timeframe(Timeframe timeframe, TermId term) {
+  std::vector<Timeframe>& all = program_.timeframes;
+  const auto index =
+      static_cast<std::size_t>(std::ranges::find(all, timeframe.period, &Timeframe::period) - all.begin());
+  if (index == max_timeframes) fail(fmt::format("a strategy may use at most {} timeframes", max_timeframes));
+  if (index == all.size()) all.push_back(timeframe);
+  const auto frame = static_cast<std::uint8_t>(index + 1);
+  return add({.kind = Term::Kind::operation, .op = Op::expand, .a = in_frame(term, frame), .index = frame});
+}
+
+/// The same term on other bars.
+TermId TermBuilder::in_frame(TermId id, std::uint8_t frame) {
+  if (id == no_term || !program_.terms[id].series) return id;
+  if (const auto found = moved_.find({id, frame}); found != moved_.end()) return found->second;
+  count_step();
+  Term term = program_.terms[id];
+  if (term.op == Op::expand) fail("a timeframe() cannot stand inside another");
+  term.frame = frame;
+  for (TermId* operand : {&term.a, &term.b, &term.c}) *operand = in_frame(*operand, frame);
+  const Site outer = std::exchange(site, {term.place, term.inside});
+  const TermId moved = add(term);
+  site = outer;
+  return moved_[{id, frame}] = moved;
+}
+
+}  // namespace hullspeed::lang

@@ -1,0 +1,33 @@
+#include "trading/basis.h"
+
+#include <algorithm>
+
+#include "trading/metrics.h"
+
+namespace hullspeed {
+
+Basis basis_of(const data::Days& days, Range range, double periods_per_year) {
+  const auto day_of = [&](std::size_t bar) {
+    return std::ranges::lower_bound(days.last_bar, static_cast<std::int32_t>(bar)) - days.last_bar.begin();
+  };
+  const auto first = day_of(range.begin), last = day_of(range.end - 1);
+  Basis basis{static_cast<double>(range.end - range.begin), static_cast<double>(last - first + 1),
+              periods_per_year};
+  if (periods_per_year == 0 && !days.day_number.empty()) {
+    basis.days_a_year = basis.days * 365.25 / (days.day_number[last] - days.day_number[first] + 1);
+  }
+  return basis;
+}
+
+std::vector<Basis> bases_of(const Job& job, const Market& market) {
+  const bool dated = needs_of(job.metrics) >= Needs::equity;
+  std::vector<Basis> bases;
+  bases.reserve(job.ranges.size());
+  for (const Range& range : job.ranges) {
+    bases.push_back(dated ? basis_of(market.days(), range, job.periods_per_year)
+                          : Basis{.bars = static_cast<double>(range.end - range.begin)});
+  }
+  return bases;
+}
+
+}  // namespace hullspeed

@@ -1,0 +1,21 @@
+// The calendar of a range of bars, against which its metrics are measured.
+#pragma once
+
+#include <vector>
+
+#include "hullspeed/engine.h"
+#include "trading/market.h"
+
+namespace hullspeed {
+
+struct Basis {
+  double bars = 0;
+  double days = 0;
+  double days_a_year = 0;  ///< 0 where nothing is annualised.
+};
+
+Basis basis_of(const data::Days& days, Range range, double periods_per_year);
+/// One for each of the job's ranges. Looks at dates only if a metric needs them.
+std::vector<Basis> bases_of(const Job& job, const Market& market);
+
+}  // namespace hullspeed

@@ -1,0 +1,78 @@
+// What a fill costs, what a trade returns, what equity is, and which sums the metrics are made from.
+//
+// Every engine compiles this one text, which is in the C that C++, OpenCL and CUDA share. A Number is a
+// double, or a vector with one account in each lane. Whoever includes the file supplies FORMULA, Number,
+// number(double), magnitude(Number), where(comparison, Number, Number) and tie_tolerance.
+//
+// A side is 1 for long and -1 for short. Returns and costs are fractions.
+
+FORMULA Number entry_fill(Number price, Number side, Number slippage) {
+  return price * (number(1) + side * slippage);
+}
+FORMULA Number exit_fill(Number price, Number side, Number slippage) {
+  return price * (number(1) - side * slippage);
+}
+
+// `ratio` is the exit's fill over the entry's.
+FORMULA Number gross_return(Number side, Number ratio) { return side * (ratio - number(1)); }
+FORMULA Number net_return(Number side, Number ratio, Number fee, Number commission) {
+  return gross_return(side, ratio) - (fee + commission * (number(1) + ratio));
+}
+
+// The stake is a trade's value at entry. `cash` is the equity before the trade, and `size` the share of it
+// that goes on the stake and its commission.
+FORMULA Number stake_of(Number cash, Number size, Number commission) {
+  return cash * size / (number(1) + commission);
+}
+FORMULA Number units_of(Number side, Number stake, Number entry_price) { return side * stake / entry_price; }
+FORMULA Number equity_at_entry(Number cash, Number stake, Number commission) {
+  return cash - stake * commission;
+}
+FORMULA Number equity_at(Number price, Number entry_equity, Number units, Number entry_price) {
+  return entry_equity + units * (price - entry_price);
+}
+
+// Equity at or below this level is negative or ties zero, and counts as zero.
+FORMULA Number ruin_level(Number cash, Number stake) { return number(tie_tolerance) * (cash + stake); }
+FORMULA Number unless_ruined(Number equity, Number level) {
+  return where(equity <= level, number(0), equity);
+}
+FORMULA Number cash_after_trade(Number cash, Number stake, Number net) {
+  return unless_ruined(cash + stake * net, ruin_level(cash, stake));
+}
+
+// The sums over closed trades. Every engine keeps all that are listed here.
+enum { sum_of_net, sum_of_wins, sum_of_gains, sum_of_losses, trade_sum_count };
+
+// What one trade adds to each. A trade whose return ties zero is neither a win nor a loss.
+FORMULA void trade_terms(Number net, Number ratio, Number* terms) {
+  const Number zero = number(0);
+  const Number decided = where(magnitude(net) <= number(tie_tolerance) * (number(1) + ratio), zero, net);
+  terms[sum_of_net] = net;
+  terms[sum_of_wins] = where(decided > zero, number(1), zero);
+  terms[sum_of_gains] = where(decided > zero, decided, zero);
+  terms[sum_of_losses] = where(decided > zero, zero, magnitude(decided));
+}
+
+// The sums over daily returns. Every engine keeps all that are listed here.
+enum {
+  sum_of_returns,
+  sum_of_squares,
+  sum_of_cubes,
+  sum_of_fourth_powers,
+  sum_of_losing_squares,
+  day_sum_count
+};
+
+// What one day adds to each, given the equity at its end and at the end of the day before.
+FORMULA void day_terms(Number today, Number yesterday, Number* terms) {
+  const Number zero = number(0);
+  const Number change = where(magnitude(today - yesterday) <= number(tie_tolerance) * (today + yesterday),
+                              zero, today / yesterday - number(1));
+  const Number square = change * change;
+  terms[sum_of_returns] = change;
+  terms[sum_of_squares] = square;
+  terms[sum_of_cubes] = square * change;
+  terms[sum_of_fourth_powers] = square * square;
+  terms[sum_of_losing_squares] = where(change < zero, square, zero);
+}
