@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "engine/cpu/cpu.h"
+#include "engine/cpu/simd/kernels.h"
 #include "hullspeed/data.h"
 #include "support/agreement.h"
 #include "support/engines.h"
@@ -10,6 +12,8 @@
 
 namespace hullspeed::test {
 namespace {
+
+using enum cpu::Shortcut;
 
 /// Several tiles of prices on a tick grid, with a long flat stretch. `extra` is the close with a few gaps.
 Bars awkward_bars(double scale = 1, std::size_t count = 9000) {
@@ -23,54 +27,66 @@ Bars awkward_bars(double scale = 1, std::size_t count = 9000) {
 }
 
 /// On one thread, so that the grid is one chunk. Returns the reference's outcome.
-Outcome expect_as_reference(const Sweep& sweep) {
+Outcome expect_taken(cpu::Shortcut shortcut, const Sweep& sweep) {
   Outcome expected = reference_engine().run(sweep.job());
   for (const std::string& target : simd_targets()) {
-    const Outcome outcome = make_engine({.engine = "cpu", .threads = 1, .simd = target})->run(sweep.job());
+    cpu::ShortcutCounts taken;
+    const Outcome outcome =
+        cpu::make_engine({.threads = 1, .simd = target, .shortcuts = &taken})->run(sweep.job());
     EXPECT_EQ(difference(sweep, expected, outcome), "") << target;
+    const bool needs_codes = shortcut == quantized_comparison || shortcut == late_open_word;
+    EXPECT_EQ(taken[shortcut] > 0, !needs_codes || cpu::kernels_for(target).quantize != nullptr) << target;
   }
-  EXPECT_GT(std::ranges::max(expected.trades, {}, &std::vector<Trade>::size).size(), 5);
+  double most_trades = 0;
+  for (std::size_t i = 0; i < sweep.combinations.count; ++i) {
+    most_trades = std::max(most_trades, sweep.score(expected, Metric::trades, i));
+  }
+  EXPECT_GT(most_trades, 5);
   return expected;
 }
 
-void expect_as_reference(const std::string& strategy) {
+void expect_taken(cpu::Shortcut shortcut, const std::string& strategy) {
   SCOPED_TRACE(strategy);
   for (const double scale : {1.0, 1e-9}) {
-    expect_as_reference(Sweep(strategy + "\nfill = close", awkward_bars(scale)));
+    expect_taken(shortcut, Sweep(strategy + "\nfill = close", awkward_bars(scale)));
   }
 }
 
 TEST(Shortcuts, ASharedOuterWindowGoesFirst) {
   const std::string grid = "param n = [2, 5, 6, 40]\n";
-  expect_as_reference(grid +
-                      "long = wma(2 * wma(close, n) - wma(close, 2 * n), 4) > close\nshort = not long");
-  expect_as_reference(grid + "long = sma(sma(extra, n) - sma(extra, n)[3], 7) >= 0");
-  expect_as_reference(grid + "long = sum(wma(close, n) / 2 - 2e-9, 5) > 2.5 * close - 1e-8");
-  expect_as_reference(grid + "long = wma(sma(extra, n) + 1e-12, 9) < sma(sma(close, n), 30)");
-  expect_as_reference(grid +
-                      "long = wma(wma(wma(close, n), 3), 8) > sma(wma(close, n) - sma(close, 3), 8) + close");
-  expect_as_reference(grid + "param k = [3, 5]\nx = sma(sma(close, n), k)\nlong = x > sma(x, 9)");
-  expect_as_reference(grid + "param k = [3, 5]\nlong = close > wma(sma(wma(wma(extra, n), k), 4), 6)");
+  expect_taken(outer_window_first,
+               grid + "long = wma(2 * wma(close, n) - wma(close, 2 * n), 4) > close\nshort = not long");
+  expect_taken(outer_window_first, grid + "long = sma(sma(extra, n) - sma(extra, n)[3], 7) >= 0");
+  expect_taken(outer_window_first, grid + "long = sum(wma(close, n) / 2 - 2e-9, 5) > 2.5 * close - 1e-8");
+  expect_taken(outer_window_first, grid + "long = wma(sma(extra, n) + 1e-12, 9) < sma(sma(close, n), 30)");
+  expect_taken(outer_window_first,
+               grid + "long = wma(wma(wma(close, n), 3), 8) > sma(wma(close, n) - sma(close, 3), 8) + close");
+  expect_taken(outer_window_first,
+               grid + "param k = [3, 5]\nx = sma(sma(close, n), k)\nlong = x > sma(x, 9)");
+  expect_taken(outer_window_first,
+               grid + "param k = [3, 5]\nlong = close > wma(sma(wma(wma(extra, n), k), 4), 6)");
   // Too many taps for one pass, so the operand is no longer taps on the close's sums.
-  expect_as_reference(grid + R"(
+  expect_taken(sum_stored, grid + R"(
 def pair(k) = wma(close, k) - wma(close, k)[k + 5]
 long = wma(pair(n) + pair(n + 2) + pair(n + 7), 3) > 0)");
 }
 
 TEST(Shortcuts, ASeriesIsComparedWithItsOwnFilter) {
   // On the flat stretch the filter closes in from one side, and then from the other.
-  expect_as_reference(
+  expect_taken(
+      filter_not_stored,
       "param n = 1..5\nparam sign = [1, -1]\nx = sign * close\nlong = x > ema(x, n)\nshort = x < ema(x, n)");
-  expect_as_reference("param n = 1..11\nlong = extra > ema(extra, n)\nshort = extra < ema(extra, n)");
-  expect_as_reference(R"(
+  expect_taken(filter_not_stored,
+               "param n = 1..11\nlong = extra > ema(extra, n)\nshort = extra < ema(extra, n)");
+  expect_taken(filter_not_stored, R"(
 param slow = [9, 30, 2100]
 param n = [2, 3, 70]
 line = macd(extra, 4, slow)
 enter_long = crosses_above(line, ema(line, n))
 exit_long = rma(line, n) >= line)");
-  expect_as_reference("param n = [2, 9]\nlong = close != ema(close, n) and close > close[3]");
+  expect_taken(filter_not_stored, "param n = [2, 9]\nlong = close != ema(close, n) and close > close[3]");
   // The filter's values are needed as well.
-  expect_as_reference(R"(
+  expect_taken(filter_not_stored, R"(
 param n = [3, 8, 20]
 swing = abs(close / close[1] - 1)
 stop_loss = ema(swing, n)
@@ -78,17 +94,39 @@ long = swing > ema(swing, n))");
 }
 
 TEST(Shortcuts, EntriesAloneReverseAPosition) {
-  expect_as_reference("param n = [2, 30]\nenter_long = extra > extra[n]\nenter_short = close < close[7]");
+  expect_taken(entries_only,
+               "param n = [2, 30]\nenter_long = extra > extra[n]\nenter_short = close < close[7]");
+}
+
+TEST(Shortcuts, OppositeRulesAreOnePosition) {
+  const std::string strategy = "param n = [3, 30]\nlong = close > sma(close, n)\nshort = not long";
+  expect_taken(mirrored_rule, strategy);
+  Sweep sweep(strategy + "\nfee = 0.1%\nfill = close", awkward_bars());
+  sweep.metrics = {Metric::pnl_pct, Metric::trades};
+  sweep.keep_trades = false;
+  expect_taken(paired_reversals, sweep);
+}
+
+TEST(Shortcuts, AGridOfAveragesIsComparedInCodesButForItsDiagonalAndFlatStretches) {
+  for (const cpu::Shortcut shortcut : {quantized_comparison, self_comparison, flat_stretch}) {
+    expect_taken(shortcut,
+                 "param a = [3, 5, 8, 20]\nparam b = [4, 8, 9, 30]\nlong = sma(close, a) > sma(close, b)");
+  }
+}
+
+TEST(Shortcuts, AGridOfStopsSharesItsSearches) {
+  expect_taken(shared_exits,
+               "param stop_loss = [0.1%, 1%]\nparam take_profit = [0.2%, 2%]\nenter_long = close > close[5]");
 }
 
 TEST(Shortcuts, TiesAreFoundLateInALongTile) {
-  expect_as_reference(Sweep(R"(
-param fast = [2, 300, 1400, 1450]
-param slow = [6, 320, 1490, 1500]
+  expect_taken(late_open_word, Sweep(R"(
+param fast = [2, 3, 300, 2900]
+param slow = [6, 7, 320, 3000]
 long = sma(close, fast) > sma(close, slow)
 short = sma(close, fast) < sma(close, slow)
 fill = close)",
-                            awkward_bars(1, 18'000)));
+                                     awkward_bars(1, 18'000)));
 }
 
 TEST(Shortcuts, AccountsThatShareAVectorFareDifferently) {
@@ -102,7 +140,7 @@ short = close < close[n]
 fill = close)",
               awkward_bars());
   sweep.ranges = {{0, 9000}, {3071, 3073}, {100, 6144}};
-  const Outcome expected = expect_as_reference(sweep);
+  const Outcome expected = expect_taken(full_account_batch, sweep);
   std::size_t ruined = 0;
   for (std::size_t i = 0; i < sweep.combinations.count; ++i) {
     ruined += sweep.score(expected, Metric::return_pct, i) == -100;
