@@ -19,6 +19,6 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hullspeed)
 install(TARGETS hullspeed_library ${parts} EXPORT hullspeed-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/hullspeed TYPE INCLUDE)
 install(EXPORT hullspeed-targets DESTINATION ${package_folder})
-write_basic_package_version_file(hullspeed-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(hullspeed-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/hullspeed-config.cmake cmake/Findcsv.cmake ${PROJECT_BINARY_DIR}/hullspeed-config-version.cmake
         DESTINATION ${package_folder})
