@@ -42,20 +42,31 @@ function(hullspeed_library name)
 endfunction()
 
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+if(APPLE) # Homebrew keeps libarchive out of the search path, and macOS has the library without its header.
+  execute_process(COMMAND brew --prefix libarchive OUTPUT_VARIABLE homebrew_libarchive
+                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  list(APPEND CMAKE_PREFIX_PATH ${homebrew_libarchive})
+endif()
 find_package(Threads REQUIRED)
-foreach(package fmt hwy TBB date CLI11 nlohmann_json Boost)
+foreach(package fmt hwy TBB date CLI11 nlohmann_json Boost FastFloat OpenCLHeaders)
   find_package(${package} CONFIG QUIET)
 endforeach()
-foreach(package ZLIB SQLite3 LibArchive csv)
+foreach(package ZLIB SQLite3 LibArchive csv Iconv)
   find_package(${package} QUIET)
 endforeach()
 
 # SQLite has no CMake build, and libarchive looks for the system's zlib.
 hullspeed_library(SQLite TARGET SQLite::SQLite3 DEBIAN libsqlite3-dev HOMEBREW sqlite)
 hullspeed_library(zlib TARGET ZLIB::ZLIB DEBIAN zlib1g-dev HOMEBREW zlib)
+# iconv is part of glibc, and a library of its own elsewhere.
+hullspeed_library(iconv TARGET Iconv::Iconv DEBIAN libc6-dev HOMEBREW libiconv)
 
 hullspeed_library(fmt TARGET fmt::fmt DEBIAN libfmt-dev HOMEBREW fmt
   FROM GIT_REPOSITORY https://github.com/fmtlib/fmt GIT_TAG 9.1.0 GIT_SHALLOW ON)
+hullspeed_library(fast_float TARGET FastFloat::fast_float DEBIAN libfast-float-dev HOMEBREW fast_float
+  FROM GIT_REPOSITORY https://github.com/fastfloat/fast_float GIT_TAG v8.1.0 GIT_SHALLOW ON)
+hullspeed_library(OpenCLHeaders TARGET OpenCL::Headers DEBIAN opencl-c-headers HOMEBREW opencl-headers
+  FROM GIT_REPOSITORY https://github.com/KhronosGroup/OpenCL-Headers GIT_TAG v2023.02.06 GIT_SHALLOW ON)
 hullspeed_library(highway TARGET hwy::hwy DEBIAN libhwy-dev HOMEBREW highway BUILT hwy
   FROM GIT_REPOSITORY https://github.com/google/highway GIT_TAG 1.0.3 GIT_SHALLOW ON
   OPTIONS HWY_ENABLE_TESTS=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_CONTRIB=OFF)

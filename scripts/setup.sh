@@ -16,8 +16,8 @@ if ! command -v apt-get >/dev/null; then
   # Not an error: the libraries may be there already, and CMake names any that it cannot find or download.
   if [ "$(uname)" = Darwin ]; then
     echo "setup: on macOS, install the tools and libraries with Homebrew:"
-    echo "  brew install cmake ninja ccache boost cli11 fmt highway howard-hinnant-date libarchive libcsv" \
-      "nlohmann-json tbb"
+    echo "  brew install cmake ninja ccache boost cli11 fast_float fmt highway howard-hinnant-date libarchive" \
+      "libcsv nlohmann-json opencl-headers tbb"
   else
     echo "setup: this system has no apt-get. Install its equivalents of these Debian packages:"
     echo " " $wanted
