@@ -1,10 +1,10 @@
 # The price reader under libFuzzer, ASan and UBSan: make fuzz-prices FUZZ_SECONDS=60
 FUZZ_CXX ?= clang++-19
 FUZZ_SECONDS ?= 600
-PRICE_SOURCES := $(wildcard src/data/*.cpp src/data/*/*.cpp) src/base/suggest.cpp fuzz/prices.cpp
+PRICE_SOURCES := $(wildcard src/data/*.cpp src/data/*/*.cpp src/base/*.cpp) fuzz/prices.cpp
 
 # One translation unit compiles in a fraction of the time of thirty.
-$(BUILD)/fuzz/prices: $(PRICE_SOURCES) $(wildcard src/data/*.h src/data/*/*.h include/hullspeed/*.h)
+$(BUILD)/fuzz/prices: $(PRICE_SOURCES) $(wildcard src/data/*.h src/data/*/*.h src/base/*.h include/hullspeed/*.h)
 	scripts/setup.sh build fuzz
 	mkdir -p $(@D)
 	printf '#include "%s"\n' $(PRICE_SOURCES) | $(FUZZ_CXX) -std=c++20 -O1 -gline-tables-only -I. -Iinclude -Isrc \

@@ -6,7 +6,7 @@ test-oracles: all venv
 
 FUZZ_SECONDS ?= 600
 strategy_fuzzer = $(BUILD)/fuzz/strategy
-strategy_fuzzed = $(wildcard src/lang/*.cpp src/lang/*/*.cpp src/plan/*.cpp) src/base/suggest.cpp
+strategy_fuzzed = $(wildcard src/lang/*.cpp src/lang/*/*.cpp src/plan/*.cpp src/base/*.cpp)
 
 # The ordinary build supplies the embedded prelude, and the data library behind timeframes.
 $(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h src/lang/*/*.h src/plan/*.h) src/lang/strategy/prelude.strategy | all

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/parse_double.h"
 #include "cli/console.h"
 
 namespace hullspeed::cli {
@@ -28,7 +29,7 @@ double parse_number(std::string_view text) {
   const std::string digits =
       percent ? fmt::format("{}e-2", text.substr(0, text.size() - 1)) : std::string(text);
   double value = 0;
-  const auto [end, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  const auto [end, problem] = parse_double(digits, value);
   if (problem != std::errc() || end != digits.data() + digits.size() || !std::isfinite(value)) {
     throw Error(fmt::format("expected a number, not '{}'", text));
   }

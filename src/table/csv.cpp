@@ -1,9 +1,9 @@
 #include <csv.h>
 #include <fmt/compile.h>
 
-#include <charconv>
 #include <cmath>
 
+#include "base/parse_double.h"
 #include "base/value.h"
 #include "hullspeed/data.h"
 #include "hullspeed/error.h"
@@ -55,7 +55,7 @@ void make_numeric_if_possible(Field& field) {
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     const std::string& text = field.texts[row];
     if (text.empty()) continue;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), numbers[row]);
+    const auto [end, problem] = parse_double(text, numbers[row]);
     if (problem != std::errc() || end != text.data() + text.size()) return;
   }
   field = {.name = field.name, .numbers = std::move(numbers)};

@@ -1,10 +1,10 @@
 #include "data/read/number.h"
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <string>
 
+#include "base/parse_double.h"
 #include "data/text.h"
 
 namespace hullspeed::data {
@@ -12,7 +12,7 @@ namespace {
 
 std::optional<double> read_plain(std::string_view text) {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = parse_double(text, value);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
+#include "base/parse_double.h"
 #include "data/bars/storage.h"
 #include "data/read/rows.h"
 #include "data/time/stamp.h"
@@ -41,7 +41,7 @@ Attempt attempt_with(std::string format, const Texts& cells, Read read) {
 
 double leading_number(std::string_view text) {
   double number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
+  parse_double(text, number);
   return number;
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <memory>
 
+#include "base/parse_double.h"
 #include "data/text.h"
 #include "data/time/stamp.h"
 #include "data/time/zone.h"
@@ -31,7 +32,7 @@ std::optional<Time> read_epoch(std::string_view text, std::int64_t unit) {
     return whole * unit + std::llround((text[0] == '-' ? -fraction : fraction) * static_cast<double>(unit));
   }
   double number = 0;
-  if (std::from_chars(begin, end, number).ptr != end) return {};
+  if (parse_double(text, number).ptr != end) return {};
   const double time = number * static_cast<double>(unit);
   if (!(time > static_cast<double>(earliest_time) && time < static_cast<double>(latest_time))) return {};
   const double floor = std::floor(number);

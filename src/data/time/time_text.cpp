@@ -5,6 +5,7 @@
 #include <charconv>
 #include <chrono>
 
+#include "base/parse_double.h"
 #include "data/text.h"
 #include "data/time/stamp.h"
 #include "data/time/zone.h"
@@ -36,7 +37,7 @@ Time parse_time(std::string_view text, const std::string& timezone) {
   if (stamp && !stamp->order_matters)
     return stamp->local ? Zone(timezone).moments(stamp->time).first : stamp->time;
   double number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
+  parse_double(text, number);
   if (const std::int64_t unit = epoch_unit(number); unit != 0) {
     if (const auto time = read_epoch(text, unit)) return *time;
   }

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <string>
 #include <utility>
+
+#include "base/parse_double.h"
 
 namespace hullspeed::lang {
 namespace {
@@ -57,7 +58,7 @@ Token number_token(const Source& source, std::size_t begin) {
   if (is_letter(text[end])) source.fail({begin, end + 1}, "a number cannot run into a name");
 
   Token token{Token::Kind::number, {begin, end}};
-  if (std::from_chars(decimal.data(), decimal.data() + decimal.size(), token.number).ec != std::errc()) {
+  if (parse_double(decimal, token.number).ec != std::errc()) {
     source.fail(token.place, "this number is out of range");
   }
   return token;
