@@ -1,4 +1,5 @@
 hullspeed_part(gpu hullspeed_engine hullspeed_cpu ${CMAKE_DL_LIBS})
+target_link_libraries(hullspeed_gpu PRIVATE $<BUILD_INTERFACE:OpenCL::Headers>)
 
 # The kernels are compiled at run time, so their text goes into the library: windows.cl becomes `windows`.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*)

@@ -1,81 +1,57 @@
-// The part of OpenCL 1.2's cl.h that is used. Every object is an opaque pointer.
+// The OpenCL functions that hullspeed calls. The Khronos headers give their types, and the driver is loaded
+// at run time, so nothing links to it.
 #pragma once
 
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <fmt/format.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
+#include <type_traits>
 
 #include "engine/gpu/drivers/library.h"
 #include "hullspeed/error.h"
 
 namespace hullspeed::gpu {
 
+/// The loaded driver's functions, and ways to call them that turn a failure into an Error.
 struct OpenCl {
-  using Size = std::size_t;
-  using Flags = std::uint64_t;
-  using Object = std::unique_ptr<void, int (*)(void*)>;
-
-  static constexpr int device_not_found = -1;
-  static constexpr int allocation_failure = -4;
-  static constexpr int out_of_resources = -5;
-  static constexpr int out_of_host_memory = -6;
-  static constexpr int platform_not_found = -1001;
-  static constexpr Flags type_gpu = 1 << 2;
-  static constexpr Flags type_all = 0xFFFFFFFF;
-  static constexpr Flags read_write = 1;
-  static constexpr unsigned blocking = 1;
-  static constexpr unsigned device_type = 0x1000;
-  static constexpr unsigned device_max_allocation = 0x1010;
-  static constexpr unsigned device_memory = 0x101F;
-  static constexpr unsigned device_name = 0x102B;
-  static constexpr unsigned driver_version = 0x102D;
-  static constexpr unsigned device_version = 0x102F;
-  static constexpr unsigned device_extensions = 0x1030;
-  static constexpr unsigned device_platform = 0x1031;
-  static constexpr std::intptr_t context_platform = 0x1084;
-  static constexpr unsigned program_binary_sizes = 0x1165;
-  static constexpr unsigned program_binaries = 0x1166;
-  static constexpr unsigned program_build_log = 0x1183;
-  static constexpr unsigned kernel_group_size = 0x11B0;
+  /// Owns an object such as a cl_kernel, and releases it.
+  template <typename Handle>
+  using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
   Library library{"OpenCL", {"libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL"}};
-  Function<int(unsigned, void**, unsigned*)> get_platforms{library, "clGetPlatformIDs"};
-  Function<int(void*, Flags, unsigned, void**, unsigned*)> get_devices{library, "clGetDeviceIDs"};
-  Function<int(void*, unsigned, Size, void*, Size*)> device_info{library, "clGetDeviceInfo"};
-  Function<void*(const std::intptr_t*, unsigned, void* const*, void*, void*, int*)> create_context{
-      library, "clCreateContext"};
-  Function<void*(void*, void*, Flags, int*)> create_queue{library, "clCreateCommandQueue"};
-  Function<void*(void*, unsigned, const char**, const Size*, int*)> program_from_source{
-      library, "clCreateProgramWithSource"};
-  Function<void*(void*, unsigned, void* const*, const Size*, const unsigned char**, int*, int*)>
-      program_from_binary{library, "clCreateProgramWithBinary"};
-  Function<int(void*, unsigned, void* const*, const char*, void*, void*)> build{library, "clBuildProgram"};
-  Function<int(void*, unsigned, Size, void*, Size*)> program_info{library, "clGetProgramInfo"};
-  Function<int(void*, void*, unsigned, Size, void*, Size*)> build_info{library, "clGetProgramBuildInfo"};
-  Function<void*(void*, const char*, int*)> create_kernel{library, "clCreateKernel"};
-  Function<int(void*, void*, unsigned, Size, void*, Size*)> kernel_info{library, "clGetKernelWorkGroupInfo"};
-  Function<int(void*, unsigned, Size, const void*)> set_argument{library, "clSetKernelArg"};
-  Function<void*(void*, Flags, Size, void*, int*)> create_buffer{library, "clCreateBuffer"};
-  Function<int(void*, void*, unsigned, Size, Size, const void*, unsigned, void* const*, void**)> write{
-      library, "clEnqueueWriteBuffer"};
-  Function<int(void*, void*, unsigned, Size, Size, void*, unsigned, void* const*, void**)> read{
-      library, "clEnqueueReadBuffer"};
-  Function<int(void*, void*, unsigned, const Size*, const Size*, const Size*, unsigned, void* const*, void**)>
-      launch{library, "clEnqueueNDRangeKernel"};
-  Function<int(void*)> finish{library, "clFinish"};
-  Function<int(void*)> release_context{library, "clReleaseContext"};
-  Function<int(void*)> release_queue{library, "clReleaseCommandQueue"};
-  Function<int(void*)> release_program{library, "clReleaseProgram"};
-  Function<int(void*)> release_kernel{library, "clReleaseKernel"};
-  Function<int(void*)> release_buffer{library, "clReleaseMemObject"};
+  Function<decltype(clGetPlatformIDs)> get_platforms{library, "clGetPlatformIDs"};
+  Function<decltype(clGetDeviceIDs)> get_devices{library, "clGetDeviceIDs"};
+  Function<decltype(clGetDeviceInfo)> device_info{library, "clGetDeviceInfo"};
+  Function<decltype(clCreateContext)> create_context{library, "clCreateContext"};
+  Function<decltype(clCreateCommandQueue)> create_queue{library, "clCreateCommandQueue"};
+  Function<decltype(clCreateProgramWithSource)> program_from_source{library, "clCreateProgramWithSource"};
+  Function<decltype(clCreateProgramWithBinary)> program_from_binary{library, "clCreateProgramWithBinary"};
+  Function<decltype(clBuildProgram)> build{library, "clBuildProgram"};
+  Function<decltype(clGetProgramInfo)> program_info{library, "clGetProgramInfo"};
+  Function<decltype(clGetProgramBuildInfo)> build_info{library, "clGetProgramBuildInfo"};
+  Function<decltype(clCreateKernel)> create_kernel{library, "clCreateKernel"};
+  Function<decltype(clGetKernelWorkGroupInfo)> kernel_info{library, "clGetKernelWorkGroupInfo"};
+  Function<decltype(clSetKernelArg)> set_argument{library, "clSetKernelArg"};
+  Function<decltype(clCreateBuffer)> create_buffer{library, "clCreateBuffer"};
+  Function<decltype(clEnqueueWriteBuffer)> write{library, "clEnqueueWriteBuffer"};
+  Function<decltype(clEnqueueReadBuffer)> read{library, "clEnqueueReadBuffer"};
+  Function<decltype(clEnqueueNDRangeKernel)> launch{library, "clEnqueueNDRangeKernel"};
+  Function<decltype(clFinish)> finish{library, "clFinish"};
+  Function<decltype(clReleaseContext)> release_context{library, "clReleaseContext"};
+  Function<decltype(clReleaseCommandQueue)> release_queue{library, "clReleaseCommandQueue"};
+  Function<decltype(clReleaseProgram)> release_program{library, "clReleaseProgram"};
+  Function<decltype(clReleaseKernel)> release_kernel{library, "clReleaseKernel"};
+  Function<decltype(clReleaseMemObject)> release_buffer{library, "clReleaseMemObject"};
 
-  static void check(const char* function, int status) {
-    if (status == 0) return;
-    const bool full =
-        status == allocation_failure || status == out_of_resources || status == out_of_host_memory;
+  static void check(const char* function, cl_int status) {
+    if (status == CL_SUCCESS) return;
+    const bool full = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+                      status == CL_OUT_OF_HOST_MEMORY;
     throw Error(
         fmt::format("{} failed with OpenCL error {}{}", function, status,
                     full ? ": out of memory or other resources; free some, or use --engine cpu" : ""));
@@ -87,11 +63,11 @@ struct OpenCl {
   }
 
   /// Calls a function that returns an object and reports through its last argument.
-  template <typename Signature, typename... Arguments>
-  Object make(const Function<int(void*)>& release, const Function<Signature>& function,
-              Arguments... arguments) const {
-    int status = 0;
-    Object object(function.call(arguments..., &status), release.call);
+  template <typename Handle, typename Signature, typename... Arguments>
+  Owned<Handle> make(const Function<cl_int(Handle)>& release, const Function<Signature>& function,
+                     Arguments... arguments) const {
+    cl_int status = CL_SUCCESS;
+    Owned<Handle> object(function.call(arguments..., &status), release.call);
     check(function.name, status);
     return object;
   }
@@ -100,14 +76,15 @@ struct OpenCl {
   template <typename Answer, typename Signature, typename... Arguments>
   Answer ask(const Function<Signature>& function, Arguments... arguments) const {
     Answer answer{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles, which are pointers
     (*this)(function, arguments..., sizeof answer, static_cast<void*>(&answer), nullptr);
     return answer;
   }
 
   template <typename Signature, typename... Arguments>
   std::string ask_text(const Function<Signature>& function, Arguments... arguments) const {
-    Size size = 0;
-    (*this)(function, arguments..., Size{0}, nullptr, &size);
+    std::size_t size = 0;
+    (*this)(function, arguments..., std::size_t{0}, nullptr, &size);
     std::string text(size + 1, '\0');
     (*this)(function, arguments..., text.size(), text.data(), nullptr);
     text.resize(text.find('\0'));
