@@ -1,5 +1,6 @@
 // What only the fp64 mode does: bounds and their doubts, stretches and guesses, and batches.
 #include <cmath>
+#include <future>
 #include <thread>
 
 #include "engine/gpu/gpu.h"
@@ -117,7 +118,7 @@ TEST_F(Fp64, CountsItsWorkAndCanBeCancelled) {
   const Sweep endless("param n = 100000..100200\nlong = stdev(close, n) > 1", ticked_bars(200'000));
   Job long_job = endless.job();
   long_job.monitor = &monitor;
-  const std::jthread interrupter([&] {
+  const auto interrupter = std::async(std::launch::async, [&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     monitor.cancelled = true;
   });
