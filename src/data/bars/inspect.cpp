@@ -54,7 +54,9 @@ Finding find_gaps(const Bars& bars, std::int64_t length) {
       bars,
       [&](std::size_t bar) { return static_cast<double>(time_since_previous(bars, bar) - longest_usual); },
       [&](std::size_t bar) {
-        return fmt::format("{} after the bar before", format_span(time_since_previous(bars, bar)));
+        const bool beyond_limit = bars.times[bar] - data::longest_span > bars.times[bar - 1];
+        return fmt::format("{}{} after the bar before", beyond_limit ? "over " : "",
+                           format_span(time_since_previous(bars, bar)));
       });
 }
 

@@ -59,8 +59,8 @@ Resampled resample(const Bars& bars, std::int64_t period) {
     length = std::min(length, step_before(bars.times, bar, zone));
   }
   if (length > period) {
-    throw Error(fmt::format("the timeframe {} is shorter than the data's bars of {}", format_span(period),
-                            format_span(length)));
+    throw Error(fmt::format("the timeframe {} is shorter than the data's bars of {}{}", format_span(period),
+                            format_span(length), length == longest_span ? " or more" : ""));
   }
 
   Resampled result;

@@ -62,7 +62,7 @@ std::size_t check_rows(Rows& rows) {
     } else if (!bars.times.empty() && (bars.times[row] < earliest_time || bars.times[row] >= latest_time)) {
       throw Error(rows.place(row) + (bars.times[row] == no_time
                                          ? ": the row has prices but no time"
-                                         : ": the time is outside the years 1750 to 2199"));
+                                         : fmt::format(": the time is outside {}", supported_years)));
     }
   }
   if (empty == bars.count) throw Error(rows.source + " has no rows with prices");

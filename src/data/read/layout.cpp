@@ -10,6 +10,7 @@
 #include "data/read/names.h"
 #include "data/read/number.h"
 #include "data/time/stamp.h"
+#include "data/time/zone.h"
 #include "hullspeed/error.h"
 
 namespace hullspeed::data {
@@ -132,6 +133,19 @@ void name_headerless(Layout& layout, Rows& rows) {
                         fmt::join(usual.begin(), usual.begin() + count, ", ")));
 }
 
+/// Dates in unsupported years are not recognised as times, so under an unusual heading they would pass for
+/// words.
+void note_unsupported_years(const Layout& layout, Rows& rows) {
+  for (std::size_t i = 0; i < layout.names.size() && layout.date == no_column; ++i) {
+    const auto is_unsupported = [](std::string_view cell) {
+      return !is_number(cell) && has_unsupported_year(cell);
+    };
+    if (layout.names[i] == "-" || !mostly(layout.sample, i, is_unsupported)) continue;
+    rows.note(fmt::format("the dates in column {} are outside {}, so the bars have no times", i + 1,
+                          supported_years));
+  }
+}
+
 void describe(const Layout& layout, Rows& rows) {
   std::vector<std::string> roles;
   for (std::size_t i = 0; i < layout.names.size(); ++i) {
@@ -154,6 +168,7 @@ Layout find_layout(std::string_view text, const ReadOptions& options, Rows& rows
   const Sample& sample = layout.sample;
   layout.names = given_names(sample.headings, options.columns, rows.source);
   find_time(layout, options);
+  note_unsupported_years(layout, rows);
   if (!sample.has_header && std::ranges::count(layout.names, "close") == 0) name_headerless(layout, rows);
   complete_names(layout.names, sample.headings, rows);
   for (std::size_t i = 0; i < layout.names.size(); ++i) {

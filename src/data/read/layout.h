@@ -25,6 +25,10 @@ struct Sample {
 /// Finds the delimiter, the header and the start of the data.
 Sample take_sample(std::string_view text, const ReadOptions& options, const std::string& source);
 
+/// Throws an Error that names the limit if the data begins too far down for take_sample() to reach it. It is
+/// for explaining why a file could not be read.
+void check_rows_above_data(std::string_view text, const std::string& source);
+
 struct Layout {
   Sample sample;
   std::vector<std::string> names;  ///< `-` for columns that are skipped or hold the time.

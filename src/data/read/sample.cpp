@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -13,6 +15,10 @@ namespace hullspeed::data {
 namespace {
 
 using Cells = std::vector<std::string>;
+
+// A sample ends at whichever of these it reaches first.
+constexpr std::size_t most_sample_rows = 100;
+constexpr std::size_t most_sample_cells = 8000;
 
 bool holds_value(const std::string& cell) { return is_number(cell) || is_date(cell) || is_clock(cell); }
 
@@ -63,7 +69,8 @@ Sample sample_with(std::string_view text, char delimiter, const ReadOptions& opt
   std::vector<Cells> rows;
   std::vector<std::uint32_t> lines;
   std::size_t cell_count = 0;
-  for (Records records(text, delimiter, source); rows.size() < 100 && cell_count < 8000 && records.next();) {
+  for (Records records(text, delimiter, source);
+       rows.size() < most_sample_rows && cell_count < most_sample_cells && records.next();) {
     Cells cells(records.size());
     for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = trimmed(records[i]);
     cell_count += filled_width(cells);
@@ -127,7 +134,49 @@ bool is_json(std::string_view text) {
          is_at(text.find_last_not_of(blanks), "]}");
 }
 
+/// The filled cells of a line whose delimiter is not known, without their quotes.
+Cells cells_between(std::string_view line, std::string_view delimiters) {
+  Cells cells;
+  for (std::size_t begin = 0, end = 0; begin < line.size(); begin = end + 1) {
+    end = std::min(line.find_first_of(delimiters, begin), line.size());
+    std::string_view cell = trimmed(line.substr(begin, end - begin));
+    take(cell, "\"");
+    take_last(cell, "\"");
+    if (!cell.empty()) cells.emplace_back(cell);
+  }
+  return cells;
+}
+
 }  // namespace
+
+void check_rows_above_data(std::string_view text, const std::string& source) {
+  if (is_json(text)) return;
+  text = text.substr(0, 1 << 20);
+  std::size_t rows_above = 0, cells_above = 0;
+  bool below_header = false;
+  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+    end = std::min(text.find_first_of("\r\n", begin), text.size());
+    const std::string_view line = text.substr(begin, end - begin);
+    const Cells cells = cells_between(line, ",;\t|");
+    if (cells.empty()) continue;
+    // A title may hold a number or a date, but seldom two, and seldom begins with one.
+    const auto values = std::ranges::count_if(cells, holds_value);
+    const bool is_data = !starts_comment(cells[0]) &&
+                         (values >= (below_header || is_digit(cells[0][0]) ? 1 : 2) || is_missing(cells[0]) ||
+                          std::ranges::all_of(cells_between(line, " "), holds_value));
+    if (is_data && rows_above < most_sample_rows && cells_above < most_sample_cells) return;
+    if (is_data) {
+      const bool by_rows = rows_above >= most_sample_rows;
+      throw Error(
+          fmt::format("{} has {} above its data, counting any header, and the limit is {}. Remove the titles",
+                      source, by_rows ? counted(rows_above, "row") : counted(cells_above, "cell"),
+                      (by_rows ? most_sample_rows : most_sample_cells) - 1));
+    }
+    below_header |= std::ranges::count_if(cells, is_known_heading) >= 2;
+    ++rows_above;
+    cells_above += cells.size();
+  }
+}
 
 Sample take_sample(std::string_view text, const ReadOptions& options, const std::string& source) {
   if (is_json(text)) throw Error(source + " looks like JSON. Save the prices as CSV");

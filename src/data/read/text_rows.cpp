@@ -193,8 +193,14 @@ class RowReader {
 
 Rows text_rows(std::string_view text, const ReadOptions& options, const std::string& source) {
   Rows rows{source};
-  const Layout layout = find_layout(text, options, rows);
-  RowReader(text, layout, rows).read(options);
+  try {
+    const Layout layout = find_layout(text, options, rows);
+    RowReader(text, layout, rows).read(options);
+  } catch (const Error&) {
+    // Titles that fill the sample are taken for a header or for data, and fail in many misleading ways.
+    check_rows_above_data(text, source);
+    throw;
+  }
   return rows;
 }
 

@@ -57,15 +57,28 @@ Attempt attempt_epochs(const std::string& format, const Texts& cells, std::int64
   });
 }
 
-Attempt attempt_format(const std::string& format, const Texts& cells) {
-  constexpr std::array<std::string_view, 4> units{"ns", "us", "ms", "s"};
-  constexpr std::array<std::string_view, 3> orders{"ymd", "dmy", "mdy"};
-  if (const auto* unit = std::ranges::find(units, format); unit != units.end()) {
-    return attempt_epochs(format, cells, std::array{1, 1000, 1'000'000, 1'000'000'000}[unit - units.begin()]);
+/// In nanoseconds, or 0 if the format is not a unit.
+std::int64_t unit_named(std::string_view format) {
+  constexpr std::array<std::pair<std::string_view, std::int64_t>, 4> units{
+      {{"ns", 1}, {"us", 1000}, {"ms", 1'000'000}, {"s", one_second}}};
+  for (const auto& [name, unit] : units) {
+    if (format == name) return unit;
   }
-  if (const auto* name = std::ranges::find(orders, format); name != orders.end()) {
-    const auto order = static_cast<DateOrder>(name - orders.begin());
-    return attempt_with(format, cells, [order](std::string_view text) { return read_stamp(text, order); });
+  return 0;
+}
+
+std::optional<DateOrder> order_named(std::string_view format) {
+  if (format == "ymd") return DateOrder::ymd;
+  if (format == "dmy") return DateOrder::dmy;
+  if (format == "mdy") return DateOrder::mdy;
+  return {};
+}
+
+Attempt attempt_format(const std::string& format, const Texts& cells) {
+  if (const std::int64_t unit = unit_named(format); unit != 0) return attempt_epochs(format, cells, unit);
+  if (const auto named = order_named(format)) {
+    return attempt_with(format, cells,
+                        [order = *named](std::string_view text) { return read_stamp(text, order); });
   }
   if (format == "excel") {
     return attempt_with(format, cells, [](std::string_view text) -> std::optional<Stamp> {
@@ -97,6 +110,31 @@ Attempt attempt_any_epochs(const Texts& cells) {
   return early > 1 && is_monotonic(all) && all.times.size() > each.times.size() ? all : each;
 }
 
+/// The rest of a sentence about a cell that `format` could not read, if the limit on years may be the reason.
+/// Otherwise empty.
+std::string year_limit_met(std::string_view cell, const std::string& format) {
+  const std::string outside = fmt::format("is outside {}", supported_years);
+  if (format.find('%') != format.npos) return has_unsupported_year(cell, format) ? outside : "";
+  double number = 0;
+  const bool numeric = parse_double(cell, number).ptr == cell.data() + cell.size() && has_digit(cell);
+  if (const std::int64_t unit = unit_named(format); unit != 0) {
+    const double time = number * static_cast<double>(unit);
+    const bool within = time > static_cast<double>(earliest_time) && time < static_cast<double>(latest_time);
+    return numeric && !within ? fmt::format("{} with --date-format {}", outside, format) : "";
+  }
+  if (format == "excel") {
+    const bool within = number >= 61 && number < static_cast<double>(latest_time) / one_day;
+    return numeric && !within ? "is outside March 1900 to the end of 2129, the limit of --date-format excel"
+                              : "";
+  }
+  if (has_unsupported_year(cell, order_named(format).value_or(DateOrder::ymd))) return outside;
+  if (!numeric || std::abs(number) < 1e9 || epoch_unit(number) != 0) return "";
+  return fmt::format(
+      "is not an epoch from 1973 to 2199. Times must lie in {}, and an epoch before 1973 needs its unit, as "
+      "in --date-format s",
+      supported_years);
+}
+
 [[noreturn]] void refuse_time(const Rows& rows, const Texts& cells, const Attempt& best,
                               const ReadOptions& options) {
   const std::size_t row = best.times.size();
@@ -108,6 +146,8 @@ Attempt attempt_any_epochs(const Texts& cells) {
                 " is an epoch that a spreadsheet has rounded. Export the file again with all its digits");
   }
   if (is_clock(cell)) throw Error(start + " is a time with no date. Add the date, or remove that row");
+  if (const std::string limit = year_limit_met(cell, best.format); !limit.empty())
+    throw Error(start + " " + limit);
   if (!options.date_format.empty()) {
     throw Error(fmt::format("{} does not match --date-format {}", start, shown(options.date_format)));
   }

@@ -164,7 +164,8 @@ std::optional<Stamp> midnight_of(const DateParts& parts, DateOrder order) {
   if (year.size() == 2) full_year += full_year < 69 ? 2000 : 1900;  // As POSIX has it.
   const auto date =
       std::chrono::year{full_year} / (parts.month != 0 ? parts.month : value_of(month)) / value_of(day);
-  if (!date.ok() || full_year < first_year || full_year > last_year) return {};
+  if (!date.ok()) return {};
+  if (full_year < first_year || full_year > last_year) return Stamp{.year_supported = false};
   return Stamp{std::chrono::sys_days{date}.time_since_epoch().count() * one_day, true, order_matters};
 }
 
@@ -185,22 +186,7 @@ std::optional<std::int64_t> abbreviated_offset(std::string_view text) {
   return {};
 }
 
-}  // namespace
-
-std::optional<std::int64_t> read_offset(std::string_view text) {
-  if (text == "Z" || text == "z") return 0;
-  if (same_word(text.substr(0, 3), "utc") || same_word(text.substr(0, 3), "gmt")) {
-    text.remove_prefix(3);
-    if (text.empty()) return 0;
-  }
-  const bool behind = take(text, "-");
-  if (!behind && !take(text, "+")) return {};
-  const auto offset = take_clock(text);
-  if (!offset || !text.empty() || *offset > 15 * one_hour) return {};
-  return behind ? -*offset : *offset;
-}
-
-std::optional<Stamp> read_stamp(std::string_view text, DateOrder order) {
+std::optional<Stamp> read_stamp_of_any_year(std::string_view text, DateOrder order) {
   if (std::string_view rest = text; !text.empty() && is_letter(text[0])) {
     constexpr std::string_view weekdays =
         "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday";
@@ -225,6 +211,35 @@ std::optional<Stamp> read_stamp(std::string_view text, DateOrder order) {
   stamp->time -= *offset;
   stamp->local = false;
   return stamp;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> read_offset(std::string_view text) {
+  if (text == "Z" || text == "z") return 0;
+  if (same_word(text.substr(0, 3), "utc") || same_word(text.substr(0, 3), "gmt")) {
+    text.remove_prefix(3);
+    if (text.empty()) return 0;
+  }
+  const bool behind = take(text, "-");
+  if (!behind && !take(text, "+")) return {};
+  const auto offset = take_clock(text);
+  if (!offset || !text.empty() || *offset > 15 * one_hour) return {};
+  return behind ? -*offset : *offset;
+}
+
+std::optional<Stamp> read_stamp(std::string_view text, DateOrder order) {
+  const auto stamp = read_stamp_of_any_year(text, order);
+  return stamp && stamp->year_supported ? stamp : std::nullopt;
+}
+
+bool has_unsupported_year(std::string_view text, DateOrder order) {
+  const auto unsupported_as = [&](DateOrder tried) {
+    const auto stamp = read_stamp_of_any_year(text, tried);
+    return stamp && !stamp->year_supported;
+  };
+  if (all_digits(text.substr(0, 8))) return unsupported_as(order);
+  return std::ranges::any_of(std::array{DateOrder::ymd, DateOrder::dmy, DateOrder::mdy}, unsupported_as);
 }
 
 bool is_date(std::string_view text) {

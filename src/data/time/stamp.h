@@ -18,6 +18,7 @@ struct Stamp {
   bool local = true;           ///< No offset was given, so `time` is a clock time.
   bool order_matters = false;  ///< The text itself does not show which part is the day.
   bool has_clock = false;
+  bool year_supported = true;  ///< If not, `time` means nothing. read_stamp() never returns such a one.
 };
 
 /// A date in digits or with a month's name, then optionally a clock time and an offset.
@@ -25,6 +26,11 @@ std::optional<Stamp> read_stamp(std::string_view text, DateOrder order);
 
 /// The same by a strptime pattern, which must match the whole text.
 std::optional<Stamp> read_stamp(std::string_view text, const std::string& pattern);
+
+/// Whether the text is a date that read_stamp() refuses only for its year. Digits with nothing between them,
+/// such as 17491231, are taken in `order`, and any other date in any order.
+bool has_unsupported_year(std::string_view text, DateOrder order = DateOrder::ymd);
+bool has_unsupported_year(std::string_view text, const std::string& pattern);
 
 /// `Z`, `UTC`, `+02:00`, `GMT-0500` and the like, in nanoseconds ahead of UTC.
 std::optional<std::int64_t> read_offset(std::string_view text);

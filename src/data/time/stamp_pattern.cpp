@@ -6,8 +6,9 @@
 #include "data/time/zone.h"
 
 namespace hullspeed::data {
+namespace {
 
-std::optional<Stamp> read_stamp(std::string_view text, const std::string& pattern) {
+std::optional<Stamp> match_pattern(std::string_view text, const std::string& pattern) {
   // Python spells the fraction .%f; the date library takes it as part of %S.
   std::string format = pattern;
   if (const std::size_t at = format.find("%S.%f"); at != std::string::npos) format.erase(at + 2, 3);
@@ -28,14 +29,27 @@ std::optional<Stamp> read_stamp(std::string_view text, const std::string& patter
   date::from_stream(stream, format.c_str(), fields, static_cast<std::string*>(nullptr), &offset);
   const int year = static_cast<int>(fields.ymd.year());
   if (stream.fail() || stream.rdbuf()->in_avail() > 0 || !fields.ymd.ok() ||
-      !fields.tod.in_conventional_range() || year < first_year || year > last_year) {
+      !fields.tod.in_conventional_range()) {
     return {};
   }
+  if (year < first_year || year > last_year) return Stamp{.year_supported = false};
   Stamp stamp{date::sys_days{fields.ymd}.time_since_epoch().count() * one_day +
               fields.tod.to_duration().count()};
   stamp.local = offset == std::chrono::minutes::min();
   if (!stamp.local) stamp.time -= offset.count() * one_minute;
   return stamp;
+}
+
+}  // namespace
+
+std::optional<Stamp> read_stamp(std::string_view text, const std::string& pattern) {
+  const auto stamp = match_pattern(text, pattern);
+  return stamp && stamp->year_supported ? stamp : std::nullopt;
+}
+
+bool has_unsupported_year(std::string_view text, const std::string& pattern) {
+  const auto stamp = match_pattern(text, pattern);
+  return stamp && !stamp->year_supported;
 }
 
 }  // namespace hullspeed::data

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <cmath>
 
 #include "base/parse_double.h"
 #include "data/text.h"
@@ -37,9 +38,14 @@ Time parse_time(std::string_view text, const std::string& timezone) {
   if (stamp && !stamp->order_matters)
     return stamp->local ? Zone(timezone).moments(stamp->time).first : stamp->time;
   double number = 0;
-  parse_double(text, number);
+  const bool numeric = parse_double(text, number).ptr == text.data() + text.size();
   if (const std::int64_t unit = epoch_unit(number); unit != 0) {
     if (const auto time = read_epoch(text, unit)) return *time;
+  }
+  if (has_unsupported_year(whole)) throw Error(fmt::format("{} is outside {}", shown(text), supported_years));
+  if (numeric && std::abs(number) >= 1e9) {
+    throw Error(fmt::format("{} is not an epoch from 1973 to 2199. Write a date in {}, as in 2024-01-31",
+                            shown(text), supported_years));
   }
   throw Error(shown(text) + " is not a time. Write the year first, as in 2024-01-31 or 2024-01-31T09:30:00Z");
 }

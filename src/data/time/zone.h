@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "hullspeed/bars.h"
 
@@ -25,6 +26,7 @@ inline constexpr int first_year = 1750;
 inline constexpr int last_year = 2199;
 inline constexpr Time earliest_time = -80'354 * one_day;
 inline constexpr Time latest_time = 84'007 * one_day;
+inline constexpr std::string_view supported_years = "the years 1750 to 2199";  ///< For messages.
 inline constexpr std::int64_t longest_span = 20'000 * one_day;
 
 /// The stand-in for a missing time, as in NumPy.
