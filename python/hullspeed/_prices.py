@@ -64,7 +64,7 @@ def _nanoseconds(series: Series) -> Column:
     cells = series.cells
     times = cells.astype("M8[ns]", copy=False)
     if times is not cells and not np.array_equal(times.astype(cells.dtype), cells, equal_nan=True):
-        raise _core.Error(f"The column {series.name!r} has a time too far from today to be a bar's.")
+        raise _core.Error(f"The column {series.name!r} has a time outside the years 1750 to 2199.")
     return np.require(times.view(np.int64), requirements=["C", "A"])
 
 

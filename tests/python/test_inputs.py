@@ -172,7 +172,9 @@ def test_a_column_of_words_is_an_error_only_when_used(bars):
         ([], "no rows"),
         ({"weight": [1, 2]}, "close"),
         ({"close": [1, 2], "time": np.array(["2024-01-01", "NaT"], "M8[ns]")}, "no time"),
-        ({"close": [1, 2], "time": np.array(["2024-01-01", "2600-01-01"], "M8[s]")}, "too far"),
+        ({"close": [1, 2], "time": np.array(["2024-01-01", "2600-01-01"], "M8[s]")}, "1750 to 2199"),
+        ({"close": [1, 2], "time": np.array(["1749-06-01", "2024-01-01"], "M8[ns]")}, "1750 to 2199"),
+        (pd.DataFrame({"close": [1, 2]}, index=["2024-01-01", "2200-06-01"]), "1750 to 2199"),
         (
             pd.DataFrame([[1, 2]], columns=pd.MultiIndex.from_product([["Close"], ["A", "B"]])),
             "symbols: A, B",
