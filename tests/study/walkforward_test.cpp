@@ -35,6 +35,15 @@ TEST(Folds, RollOrStayAnchoredAndReachTheEnd) {
   EXPECT_EQ(bounds_of(bars, {.train = "4", .test = "18446744073709551615"}), (Bounds{{0, 4, 4, 11}}));
 }
 
+TEST(Folds, CenturiesOfBarsNeedSpansInBars) {
+  const Bars bars = on_days({-80'000, -79'999, 0, 84'000});
+  for (const WalkForwardOptions& options :
+       {WalkForwardOptions{.train = "1d", .test = "1"}, {.train = "2", .test = "9d"}})
+    EXPECT_THAT(error_of([&] { bounds_of(bars, options); }), HasSubstr("more than 292 years"));
+  EXPECT_EQ(bounds_of(bars, {.train = "3", .test = "1"}), (Bounds{{0, 3, 3, 4}}));
+  EXPECT_EQ(bounds_of(bars, {{"", "2000"}, "2d", "1"}), (Bounds{{2, 2, 2, 3}}));
+}
+
 TEST(Folds, KeepTheirTimetableAcrossGaps) {
   // Test spans begin on days 3, 5, 7 and so on. Those of days 7 and 9 are empty, as is the training for
   // day 11.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 
 #include "data/time/span.h"
 #include "hullspeed/data.h"
@@ -39,7 +40,7 @@ FoldSpan read_fold_span(std::string_view purpose, const std::string& text, const
     throw Error(fmt::format("The data has no times, so give the {} span as a number of bars, not '{}'.",
                             purpose, text));
   }
-  const auto fits = [&](Time bar, Time next) { return next - bar <= span.time; };
+  const auto fits = [&](Time bar, Time next) { return next - span.time <= bar; };
   if (bars.count > 1 && std::ranges::adjacent_find(bars.times, fits) == bars.times.end()) {
     throw Error(fmt::format("The {} span, {}, is shorter than a bar. {}", purpose, text, months_hint));
   }
@@ -51,6 +52,13 @@ FoldSpan read_fold_span(std::string_view purpose, const std::string& text, const
 std::vector<Fold> study::lay_folds(const Bars& bars, Range range, const WalkForwardOptions& options) {
   const FoldSpan train = read_fold_span("training", options.train, bars);
   const FoldSpan test = read_fold_span("test", options.test, bars);
+  const bool timed = train.time > 0 || test.time > 0;
+  if (timed && bars.times[range.begin] < 0 &&
+      bars.times[range.end - 1] > bars.times[range.begin] + std::numeric_limits<Time>::max()) {
+    throw Error(
+        "The bars span more than 292 years, which is the limit for training and test spans given as times. "
+        "Give both as numbers of bars, or trade fewer years with --from and --to.");
+  }
   // Times are measured from the range's first bar, and compared before they are added, so nothing overflows.
   const auto time_of = [&](std::size_t bar) { return bars.times[bar] - bars.times[range.begin]; };
   const auto first_bar_from = [&](Time time) -> std::size_t {
@@ -75,7 +83,7 @@ std::vector<Fold> study::lay_folds(const Bars& bars, Range range, const WalkForw
                               most_folds, test.time > 0 ? months_hint : "A bare number counts bars."));
     }
     Fold fold{.train = {range.begin, begin}, .test = {begin, begin + std::min(test.bars, range.end - begin)}};
-    Time start = bars.times.empty() ? 0 : time_of(begin);
+    Time start = timed ? time_of(begin) : 0;
     if (test.time > 0) {
       // Test spans keep to their timetable across weekends and gaps.
       start -= (start - (train.time > 0 ? train.time : time_of(first))) % test.time;
