@@ -1,3 +1,4 @@
+// Trims, splits and quotes the text of cells.
 #include "data/text.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// Small helpers for the text of cells. None depends on the locale.
+// Small functions on the text of cells. None depends on the locale.
 #pragma once
 
 #include <algorithm>
@@ -46,8 +46,8 @@ std::string shown(std::string_view text);
 /// `1 row`, `2 rows`.
 std::string counted(std::size_t count, std::string_view noun);
 
-/// Many short texts in one allocation.
-class Texts {
+/// A list of many short strings, stored end to end so that they need only one allocation.
+class PackedStrings {
  public:
   void reserve(std::size_t count, std::size_t bytes) {
     bounds_.reserve(count + 1);

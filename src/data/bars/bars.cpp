@@ -1,3 +1,4 @@
+// Finds a column of Bars by its name.
 #include "hullspeed/bars.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Looks through bars for gaps, jumps like stock splits, and highs or lows that contradict their bar.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -48,8 +49,8 @@ Finding find_gaps(const Bars& bars, std::int64_t length) {
   std::size_t weekends = 0;
   for (std::size_t bar = 1; bar < bars.times.size(); ++bar)
     weekends += time_since_previous(bars, bar) > length * 3 / 2 ? 1 : 0;
-  const bool rests = length == data::one_day && 10 * weekends >= bars.count;
-  const std::int64_t longest_usual = rests ? 4 * length + data::one_hour : length * 3 / 2;
+  const bool closed_at_weekends = length == data::one_day && 10 * weekends >= bars.count;
+  const std::int64_t longest_usual = closed_at_weekends ? 4 * length + data::one_hour : length * 3 / 2;
   return find_worst(
       bars,
       [&](std::size_t bar) { return static_cast<double>(time_since_previous(bars, bar) - longest_usual); },

@@ -1,3 +1,4 @@
+// Merges bars into longer ones, and works out when each longer bar becomes known.
 #include "data/bars/resample.h"
 
 #include <fmt/format.h>
@@ -24,10 +25,10 @@ std::int64_t step_before(std::span<const Time> times, std::size_t bar, Zone& zon
 
 Time closing_time(Time open, std::int64_t length, Zone& zone) {
   const bool whole_days = length > 0 && length % one_day == 0;
-  return whole_days ? zone.moments(zone.clock(open) + length).first : open + length;
+  return whole_days ? zone.utc_times(zone.clock(open) + length).first : open + length;
 }
 
-/// Compensated, so that the sums of decimal volumes tie where the exact ones do.
+/// A compensated sum, so that totals of decimal volumes compare as equal when the exact totals are.
 double total(std::span<const double> values) {
   double sum = 0, lost = 0;
   for (const double value : values) {
@@ -38,9 +39,10 @@ double total(std::span<const double> values) {
   return sum + lost;
 }
 
-using Merge = double (*)(std::span<const double>);
+/// Gives a longer bar's value from the values of the bars within it.
+using MergeFunction = double (*)(std::span<const double>);
 
-Merge merge_for(std::string_view name) {
+MergeFunction merge_for(std::string_view name) {
   using Values = std::span<const double>;
   if (name == "open") return [](Values values) { return values.front(); };
   if (name == "high") return [](Values values) { return std::ranges::max(values); };
@@ -90,7 +92,7 @@ Resampled resample(const Bars& bars, std::int64_t period) {
   longer.timezone = bars.timezone;
   longer.times = keep(longer.storage, std::move(times));
   for (const Column& column : bars.columns) {
-    const Merge merge = merge_for(column.name);
+    const MergeFunction merge = merge_for(column.name);
     std::vector<double> values(longer.count, std::nan(""));
     for (std::size_t i = 0; i < longer.count && column.problem.empty(); ++i) {
       values[i] = merge(column.values.subspan(starts[i], starts[i + 1] - starts[i]));

@@ -1,4 +1,4 @@
-// Longer bars from shorter ones, for timeframe().
+// Makes longer bars from shorter ones, for timeframe().
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 namespace hullspeed::data {
 
+/// Longer bars, and when each of them becomes known on the original bars.
 struct Resampled {
   Bars bars;  ///< First open, highest high, lowest low, summed volume, and the last of any other column.
   std::vector<std::int32_t> visible;  ///< For each base bar, the last bar finished at its close, or -1.

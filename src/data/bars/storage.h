@@ -1,3 +1,4 @@
+// Bars only view their numbers. This lets a Bars own the vectors that it views.
 #pragma once
 
 #include <memory>

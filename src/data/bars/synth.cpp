@@ -1,5 +1,5 @@
-// Only integer arithmetic and the four correctly rounded operations are used. The standard distributions, exp
-// and log differ between libraries.
+// Makes a seeded random walk of bars. It uses only integer arithmetic and the four correctly rounded
+// operations, because the standard distributions, exp and log differ between libraries.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace hullspeed {
 namespace {
 
 /// Close to a standard normal: the sum of twelve uniform numbers, less their mean.
-double bell(std::mt19937_64& random) {
+double nearly_normal(std::mt19937_64& random) {
   std::uint64_t sum = 0;
   for (int draw = 0; draw < 4; ++draw) {
     const std::uint64_t bits = random();
@@ -64,12 +64,14 @@ Bars synth(const SynthOptions& options) {
   double price = options.start_price;
   for (std::size_t bar = 0; bar < count; ++bar) {
     // A small part of each move falls between the bars, so that opens differ from closes and can jump a stop.
-    const double gap = bar == 0 ? 0 : 0.14 * bell(random);
-    const double move = 0.99 * bell(random);
+    const double gap = bar == 0 ? 0 : 0.14 * nearly_normal(random);
+    const double move = 0.99 * nearly_normal(random);
     const double first = price * growth(gap * options.volatility);
     price = first * growth(move * options.volatility);
-    const double top = std::max(first, price) * growth(0.4 * std::abs(bell(random)) * options.volatility);
-    const double bottom = std::min(first, price) / growth(0.4 * std::abs(bell(random)) * options.volatility);
+    const double top =
+        std::max(first, price) * growth(0.4 * std::abs(nearly_normal(random)) * options.volatility);
+    const double bottom =
+        std::min(first, price) / growth(0.4 * std::abs(nearly_normal(random)) * options.volatility);
     if (!(top < 1e280 && bottom > 1e-280)) {
       throw Error(fmt::format("the price leaves the range of numbers at bar {}: lower the volatility", bar));
     }
@@ -78,7 +80,7 @@ Bars synth(const SynthOptions& options) {
     high[bar] = on_tick(top, options.tick);
     low[bar] = on_tick(bottom, options.tick);
     close[bar] = on_tick(price, options.tick);
-    volume[bar] = std::round(500 * (1 + std::abs(move)) * growth(0.25 * bell(random)));
+    volume[bar] = std::round(500 * (1 + std::abs(move)) * growth(0.25 * nearly_normal(random)));
   }
   Bars bars;
   bars.count = count;

@@ -1,4 +1,5 @@
-// The rules that bars obey, wherever they came from.
+// Turns the rows of one or more sources into Bars: checks prices, skips empty rows, sorts by time and drops
+// duplicates.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,11 +18,12 @@
 namespace hullspeed::data {
 namespace {
 
-struct RowAt {
+/// A row's time, which source it is in, and where in that source. Positions sort by time.
+struct RowPosition {
   Time time;
   std::uint32_t part, row;
 
-  auto operator<=>(const RowAt&) const = default;
+  auto operator<=>(const RowPosition&) const = default;
 };
 
 bool is_good_price(double value) { return value > 0 && value < std::numeric_limits<double>::infinity(); }
@@ -33,7 +35,7 @@ bool is_empty_row(const Bars& bars, std::span<const double> close, std::size_t r
          });
 }
 
-void check_column(Rows& rows, Column& column, std::span<const double> close) {
+void check_column(SourceRows& rows, Column& column, std::span<const double> close) {
   const bool price = is_price(column.name);
   for (std::size_t row = 0; row < rows.bars.count && column.problem.empty(); ++row) {
     const double value = column.values[row];
@@ -43,7 +45,8 @@ void check_column(Rows& rows, Column& column, std::span<const double> close) {
                                  std::isnan(value) ? "the price is missing"
                                  : price ? fmt::format("a price must be positive and finite, not {}", value)
                                          : "the value is infinite");
-    // A wrong price casts doubt on the file. A gap, or a column of zeros, is only a column that it lacks.
+    // A bad price among good ones is an error. An empty cell, or a column of zeros, only makes the column
+    // unusable.
     const bool wrong = price && !std::isnan(value) && std::ranges::any_of(column.values, is_good_price);
     if (column.name == "close") throw Error(column.problem);
     if (wrong) throw Error(column.problem + ". Correct it, or leave the column out with --columns");
@@ -51,7 +54,7 @@ void check_column(Rows& rows, Column& column, std::span<const double> close) {
 }
 
 /// Checks the rows, and returns how many of them are empty.
-std::size_t check_rows(Rows& rows) {
+std::size_t check_rows(SourceRows& rows) {
   Bars& bars = rows.bars;
   const std::span<const double> close = bars.values("close");
   for (Column& column : bars.columns) check_column(rows, column, close);
@@ -78,7 +81,7 @@ bool rises(std::span<const Time> times) {
 }
 
 /// Without times the rows stay in the order given, so a file that is newest first would be traded backwards.
-void look_for_unnamed_times(Rows& rows) {
+void look_for_unnamed_times(SourceRows& rows) {
   if (!rows.bars.times.empty() || rows.bars.count < 10) return;
   for (const Column& column : rows.bars.columns) {
     const std::span<const double> values = column.values;
@@ -96,7 +99,7 @@ void look_for_unnamed_times(Rows& rows) {
 }
 
 /// Whether every value is finite and, if a price, positive. It has no branches, so that it is vectorised.
-bool all_plain(const Column& column) {
+bool all_values_valid(const Column& column) {
   constexpr std::uint64_t sign = 1ULL << 63, exponent_step = 1ULL << 52;
   std::uint64_t unbounded = 0, not_positive = 0;  // Each says so in its sign bit.
   for (const double value : column.values) {
@@ -109,9 +112,9 @@ bool all_plain(const Column& column) {
 
 /// Whether the rows can be bars as they stand. Arrays from Python mostly can, and finding that out row by row
 /// would take as long as a small sweep.
-bool is_spotless(const Bars& bars) {
+bool needs_no_changes(const Bars& bars) {
   const auto usable_as_it_is = [](const Column& column) {
-    return column.problem.empty() ? all_plain(column) : column.name != "close";
+    return column.problem.empty() ? all_values_valid(column) : column.name != "close";
   };
   const std::span<const Time> times = bars.times;
   return bars.count > 0 && std::ranges::all_of(bars.columns, usable_as_it_is) &&
@@ -119,8 +122,8 @@ bool is_spotless(const Bars& bars) {
 }
 
 /// Every row with prices, oldest first. Rows with one time stay in the order given.
-std::vector<RowAt> rows_in_order(std::vector<Rows>& parts) {
-  std::vector<RowAt> order;
+std::vector<RowPosition> rows_in_order(std::vector<SourceRows>& parts) {
+  std::vector<RowPosition> order;
   for (std::uint32_t part = 0; part < parts.size(); ++part) {
     const Bars& bars = parts[part].bars;
     if (bars.times.empty() != parts[0].bars.times.empty()) {
@@ -132,9 +135,9 @@ std::vector<RowAt> rows_in_order(std::vector<Rows>& parts) {
     for (std::uint32_t row = 0; row < bars.count; ++row) {
       if (!std::isnan(close[row])) order.push_back({bars.times.empty() ? 0 : bars.times[row], part, row});
     }
-    const std::span<const RowAt> own = std::span(order).subspan(start);
-    if (std::ranges::is_sorted(own, {}, &RowAt::time)) continue;
-    parts[part].note(std::ranges::is_sorted(own, std::greater{}, &RowAt::time)
+    const std::span<const RowPosition> own = std::span(order).subspan(start);
+    if (std::ranges::is_sorted(own, {}, &RowPosition::time)) continue;
+    parts[part].note(std::ranges::is_sorted(own, std::greater{}, &RowPosition::time)
                          ? "the rows were newest first, and are now sorted by time"
                          : "the rows were out of order, and are now sorted by time");
   }
@@ -142,22 +145,23 @@ std::vector<RowAt> rows_in_order(std::vector<Rows>& parts) {
   return order;
 }
 
-/// A column of the joined bars, and its values in each part.
-struct Joined {
+/// A column of the joined bars, and its values in each source.
+struct JoinedColumn {
   Column column;
   std::vector<std::span<const double>> parts;
 
-  double at(RowAt at) const { return parts[at.part].empty() ? std::nan("") : parts[at.part][at.row]; }
+  double at(RowPosition at) const { return parts[at.part].empty() ? std::nan("") : parts[at.part][at.row]; }
 };
 
-std::vector<Joined> joined_columns(const std::vector<Rows>& parts) {
-  std::vector<Joined> columns;
-  for (const Rows& rows : parts) {
+std::vector<JoinedColumn> joined_columns(const std::vector<SourceRows>& parts) {
+  std::vector<JoinedColumn> columns;
+  for (const SourceRows& rows : parts) {
     for (const Column& column : rows.bars.columns) {
-      if (std::ranges::any_of(columns, [&](const Joined& other) { return other.column.name == column.name; }))
+      if (std::ranges::any_of(columns,
+                              [&](const JoinedColumn& other) { return other.column.name == column.name; }))
         continue;
-      Joined joined{{column.name}};
-      for (const Rows& part : parts) {
+      JoinedColumn joined{{column.name}};
+      for (const SourceRows& part : parts) {
         const Column* own = part.bars.find(column.name);
         joined.parts.push_back(own != nullptr ? own->values : std::span<const double>{});
         if (!joined.column.problem.empty()) continue;
@@ -169,22 +173,23 @@ std::vector<Joined> joined_columns(const std::vector<Rows>& parts) {
   return columns;
 }
 
-void drop_duplicates(std::vector<RowAt>& order, std::vector<Joined>& columns, const std::vector<Rows>& parts,
-                     const std::string& keep_which, std::vector<std::string>& notes) {
-  const bool settled = keep_which == "first" || keep_which == "last";
+void drop_duplicates(std::vector<RowPosition>& order, std::vector<JoinedColumn>& columns,
+                     const std::vector<SourceRows>& parts, const std::string& keep_which,
+                     std::vector<std::string>& notes) {
+  const bool user_chose = keep_which == "first" || keep_which == "last";
   std::size_t kept = 0, identical = 0, different = 0;
-  for (const RowAt next : order) {
+  for (const RowPosition next : order) {
     if (kept == 0 || order[kept - 1].time != next.time) {
       order[kept++] = next;
       continue;
     }
-    RowAt& held = order[kept - 1];
+    RowPosition& held = order[kept - 1];
     bool differs = false;
-    for (Joined& joined : columns) {
+    for (JoinedColumn& joined : columns) {
       const double a = joined.at(held), b = joined.at(next);
       if (a == b || (std::isnan(a) && std::isnan(b)) || !joined.column.problem.empty()) continue;
       differs = true;
-      if (settled) break;
+      if (user_chose) break;
       joined.column.problem = fmt::format(
           "{} and {} have the same time, {}, but differ in '{}' ({} and {}). Keep one with --duplicates "
           "first or --duplicates last. If they are different symbols, give each its own file and use sweep "
@@ -193,7 +198,7 @@ void drop_duplicates(std::vector<RowAt>& order, std::vector<Joined>& columns, co
           joined.column.name, a, b);
       if (is_price(joined.column.name) || joined.column.name == "volume") throw Error(joined.column.problem);
     }
-    ++(differs && settled ? different : identical);
+    ++(differs && user_chose ? different : identical);
     if (keep_which == "last") held = next;
   }
   order.resize(kept);
@@ -206,38 +211,38 @@ void drop_duplicates(std::vector<RowAt>& order, std::vector<Joined>& columns, co
 
 }  // namespace
 
-Bars assemble(std::vector<Rows> parts, const ReadOptions& options) {
+Bars assemble(std::vector<SourceRows> parts, const ReadOptions& options) {
   std::size_t count = 0, empty = 0;
-  for (const Rows& rows : parts) count += rows.bars.count;
+  for (const SourceRows& rows : parts) count += rows.bars.count;
   if (count > 2'000'000'000) throw Error("the data is past the limit of 2000000000 bars");
-  for (Rows& rows : parts) look_for_unnamed_times(rows);
-  const bool spotless = parts.size() == 1 && is_spotless(parts[0].bars);
-  if (!spotless) {
-    for (Rows& rows : parts) empty += check_rows(rows);
+  for (SourceRows& rows : parts) look_for_unnamed_times(rows);
+  const bool unchanged = parts.size() == 1 && needs_no_changes(parts[0].bars);
+  if (!unchanged) {
+    for (SourceRows& rows : parts) empty += check_rows(rows);
   }
 
   Bars bars;
-  if (spotless || (parts.size() == 1 && empty == 0 && rises(parts[0].bars.times))) {
+  if (unchanged || (parts.size() == 1 && empty == 0 && rises(parts[0].bars.times))) {
     bars = std::move(parts[0].bars);
   } else {
-    std::vector<RowAt> order = rows_in_order(parts);
-    std::vector<Joined> columns = joined_columns(parts);
-    for (const Rows& rows : parts) {
+    std::vector<RowPosition> order = rows_in_order(parts);
+    std::vector<JoinedColumn> columns = joined_columns(parts);
+    for (const SourceRows& rows : parts) {
       bars.notes.insert(bars.notes.end(), rows.bars.notes.begin(), rows.bars.notes.end());
       bars.reading.insert(bars.reading.end(), rows.bars.reading.begin(), rows.bars.reading.end());
     }
     if (!parts[0].bars.times.empty()) {
       drop_duplicates(order, columns, parts, options.duplicates, bars.notes);
       std::vector<Time> times(order.size());
-      std::ranges::transform(order, times.begin(), &RowAt::time);
+      std::ranges::transform(order, times.begin(), &RowPosition::time);
       bars.times = keep(bars.storage, std::move(times));
     } else if (parts.size() > 1) {
       bars.notes.emplace_back("the files have no times, so they are joined in the order given");
     }
     bars.count = order.size();
-    for (Joined& joined : columns) {
+    for (JoinedColumn& joined : columns) {
       std::vector<double> values(order.size());
-      std::ranges::transform(order, values.begin(), [&](RowAt at) { return joined.at(at); });
+      std::ranges::transform(order, values.begin(), [&](RowPosition at) { return joined.at(at); });
       joined.column.values = keep(bars.storage, std::move(values));
       bars.columns.push_back(std::move(joined.column));
     }

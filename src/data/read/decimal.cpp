@@ -1,3 +1,4 @@
+// Works out whether a file's decimal mark is a point or a comma.
 #include <fmt/format.h>
 
 #include "data/read/layout.h"
@@ -8,16 +9,16 @@
 
 namespace hullspeed::data {
 
-char find_decimal(std::string_view text, const Layout& layout, Rows& rows) {
+char find_decimal(std::string_view text, const FileLayout& layout, SourceRows& rows) {
   const char delimiter = layout.sample.delimiter;
   const bool commas_delimit = delimiter == ',' && layout.names.size() > 1;
   if (commas_delimit && text.find('"') == text.npos) return '.';
 
-  // A cell that is a number under one mark only, such as 1,5 or 1,234.5, is a vote for it. Prices outrank the
-  // other columns, which decide only when every price is like 1.234.
+  // A cell that is a number under one mark only, such as 1,5 or 1,234.5, is evidence for that mark. The
+  // prices decide, and the other columns count only when every price is like 1.234.
   std::ptrdiff_t prices_for_point = 0, others_for_point = 0, seen = 0;
-  std::string doubt;
-  bool doubtful_comma = false, bare_price = false;
+  std::string ambiguity;
+  bool ambiguous_comma = false, has_unmarked_price = false;
   for (Records records(text, delimiter, rows.source); records.next();) {
     if (records.line() < layout.sample.first_line) continue;
     for (std::size_t i = 0; i < std::min(layout.names.size(), records.size()); ++i) {
@@ -27,25 +28,25 @@ char find_decimal(std::string_view text, const Layout& layout, Rows& rows) {
       const auto as_point = read_number(cell, '.'), as_comma = read_number(cell, ',');
       (price ? prices_for_point : others_for_point) += (as_point ? 1 : 0) - (as_comma ? 1 : 0);
       if (!price || !as_point || !as_comma) continue;
-      bare_price |= *as_point == *as_comma && *as_point >= 100;
+      has_unmarked_price |= *as_point == *as_comma && *as_point >= 100;
       if (*as_point == *as_comma) continue;
-      doubtful_comma |= cell.find(',') != cell.npos;
-      if (doubt.empty())
-        doubt = fmt::format("{}, line {}: {} could be {} or {}", rows.source, records.line(), shown(cell),
-                            *as_point, *as_comma);
+      ambiguous_comma |= cell.find(',') != cell.npos;
+      if (ambiguity.empty())
+        ambiguity = fmt::format("{}, line {}: {} could be {} or {}", rows.source, records.line(), shown(cell),
+                                *as_point, *as_comma);
     }
     ++seen;
     if (seen >= 100 && (prices_for_point != 0 || (seen >= 2000 && others_for_point != 0))) break;
   }
   if (prices_for_point != 0) return prices_for_point > 0 ? '.' : ',';
   if (others_for_point != 0) return others_for_point > 0 ? '.' : ',';
-  if (doubt.empty() || (commas_delimit && !doubtful_comma)) return '.';
-  if (delimiter != ';' && !doubtful_comma && !bare_price) {
+  if (ambiguity.empty() || (commas_delimit && !ambiguous_comma)) return '.';
+  if (delimiter != ';' && !ambiguous_comma && !has_unmarked_price) {
     rows.note(
         "every price has three digits after a point, which is taken as the decimal mark; see --decimal");
     return '.';
   }
-  throw Error(doubt + ", and no other cell shows the decimal mark. Give --decimal . or --decimal ,");
+  throw Error(ambiguity + ", and no other cell shows the decimal mark. Give --decimal . or --decimal ,");
 }
 
 }  // namespace hullspeed::data

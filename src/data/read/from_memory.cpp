@@ -1,4 +1,4 @@
-// Bars from columns in memory.
+// Makes bars from columns that are already in memory, and checks the options for reading.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,7 +41,7 @@ std::size_t numeric_time_column(const Table& table, const std::vector<std::strin
 
 }  // namespace
 
-Rows table_rows(Table table, const ReadOptions& options, const std::string& source) {
+SourceRows table_rows(Table table, const ReadOptions& options, const std::string& source) {
   // A column that holds no numbers comes with a problem and no values.
   std::vector<Column> unusable;
   std::erase_if(table.columns, [&](const Column& column) {
@@ -50,7 +50,7 @@ Rows table_rows(Table table, const ReadOptions& options, const std::string& sour
     return has_no_values;
   });
   check_lengths(table, source);
-  Rows rows{source};
+  SourceRows rows{source};
   Bars& bars = rows.bars;
   bars.count = table.columns[0].values.size();
   bars.storage = std::move(table.storage);
@@ -62,7 +62,7 @@ Rows table_rows(Table table, const ReadOptions& options, const std::string& sour
   std::vector<std::string> headings(table.columns.size());
   std::ranges::transform(table.columns, headings.begin(), &Column::name);
   std::vector<std::string> names = given_names(headings, options.columns, source);
-  Texts cells;
+  PackedStrings cells;
   if (!table.times.empty()) {
     bars.times = table.times;
     if (table.local_times && options.timezone != "UTC") {

@@ -1,3 +1,4 @@
+// Works out from a file's first rows which columns hold the time and the prices.
 #include "data/read/layout.h"
 
 #include <fmt/format.h>
@@ -18,7 +19,7 @@ namespace {
 
 /// Whether most of the column's filled cells pass the test.
 template <class Test>
-bool mostly(const Sample& sample, std::size_t column, Test test) {
+bool mostly(const FileSample& sample, std::size_t column, Test test) {
   std::ptrdiff_t lead = 0;
   for (const auto& cells : sample.rows) {
     if (column < cells.size() && !is_missing(cells[column])) lead += test(cells[column]) ? 1 : -1;
@@ -31,12 +32,12 @@ bool is_written_date(std::string_view cell) { return is_date(cell) && !is_number
 bool is_bare_clock(std::string_view cell) { return is_clock(cell) || (all_digits(cell) && cell.size() <= 6); }
 bool is_date_alone(std::string_view cell) {
   return is_date(cell) && cell.find(':') == cell.npos && (!is_number(cell) || cell.size() <= 8) &&
-         cell.size() < 20 && !read_stamp(cell, DateOrder::ymd).value_or(Stamp{}).has_clock;
+         cell.size() < 20 && !read_stamp(cell, DateOrder::ymd).value_or(ParsedTime{}).has_clock;
 }
 
 /// The columns that --columns or the header call a time, or else the first that looks like one.
-std::vector<std::size_t> time_candidates(const Layout& layout, const ReadOptions& options) {
-  const Sample& sample = layout.sample;
+std::vector<std::size_t> time_candidates(const FileLayout& layout, const ReadOptions& options) {
+  const FileSample& sample = layout.sample;
   std::vector<std::size_t> given, headed;
   for (std::size_t i = 0; i < layout.names.size(); ++i) {
     if (names_time(layout.names[i])) given.push_back(i);
@@ -65,8 +66,8 @@ std::vector<std::size_t> time_candidates(const Layout& layout, const ReadOptions
   return headed;
 }
 
-void find_time(Layout& layout, const ReadOptions& options) {
-  const Sample& sample = layout.sample;
+void find_time(FileLayout& layout, const ReadOptions& options) {
+  const FileSample& sample = layout.sample;
   const std::vector<std::size_t> candidates = time_candidates(layout, options);
   if (candidates.empty()) return;
   const auto first_that = [&](auto test) {
@@ -97,7 +98,7 @@ void find_time(Layout& layout, const ReadOptions& options) {
 }
 
 /// Whether the four columns behave as open, high, low and close do, in nine rows of ten.
-bool look_like_bars(const Sample& sample, std::span<const std::size_t> columns) {
+bool look_like_bars(const FileSample& sample, std::span<const std::size_t> columns) {
   std::size_t fitting = 0;
   for (const auto& cells : sample.rows) {
     std::array<double, 4> bar{};
@@ -111,7 +112,7 @@ bool look_like_bars(const Sample& sample, std::span<const std::size_t> columns) 
   return 10 * fitting >= 9 * sample.rows.size();
 }
 
-void name_headerless(Layout& layout, Rows& rows) {
+void name_headerless(FileLayout& layout, SourceRows& rows) {
   std::vector<std::size_t> numeric;
   for (std::size_t i = 0; i < layout.names.size(); ++i) {
     if (layout.names[i].empty() && mostly(layout.sample, i, is_number)) numeric.push_back(i);
@@ -135,7 +136,7 @@ void name_headerless(Layout& layout, Rows& rows) {
 
 /// Dates in unsupported years are not recognised as times, so under an unusual heading they would pass for
 /// words.
-void note_unsupported_years(const Layout& layout, Rows& rows) {
+void note_unsupported_years(const FileLayout& layout, SourceRows& rows) {
   for (std::size_t i = 0; i < layout.names.size() && layout.date == no_column; ++i) {
     const auto is_unsupported = [](std::string_view cell) {
       return !is_number(cell) && has_unsupported_year(cell);
@@ -146,7 +147,7 @@ void note_unsupported_years(const Layout& layout, Rows& rows) {
   }
 }
 
-void describe(const Layout& layout, Rows& rows) {
+void describe(const FileLayout& layout, SourceRows& rows) {
   std::vector<std::string> roles;
   for (std::size_t i = 0; i < layout.names.size(); ++i) {
     const std::string& heading = layout.sample.headings[i];
@@ -163,9 +164,9 @@ void describe(const Layout& layout, Rows& rows) {
 
 }  // namespace
 
-Layout find_layout(std::string_view text, const ReadOptions& options, Rows& rows) {
-  Layout layout{take_sample(text, options, rows.source)};
-  const Sample& sample = layout.sample;
+FileLayout find_layout(std::string_view text, const ReadOptions& options, SourceRows& rows) {
+  FileLayout layout{take_sample(text, options, rows.source)};
+  const FileSample& sample = layout.sample;
   layout.names = given_names(sample.headings, options.columns, rows.source);
   find_time(layout, options);
   note_unsupported_years(layout, rows);

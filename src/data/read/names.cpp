@@ -1,3 +1,4 @@
+// Recognises the headings that vendors give to times, prices and volume, and applies --columns.
 #include "data/read/names.h"
 
 #include <fmt/format.h>
@@ -14,11 +15,11 @@
 namespace hullspeed::data {
 namespace {
 
-/// The headings of one role, the most trusted first.
-struct Role {
+/// A column such as `close`, and the headings that may stand for it, the most reliable first.
+struct StandardColumn {
   std::string_view name, headings;
 };
-constexpr std::array<Role, 5> roles{{
+constexpr std::array<StandardColumn, 5> standard_columns{{
     {"open",
      "open o opening px_open apertura abertura ouverture ouv eröffnung eröffn erster otwarcie 开盘 开盘价 "
      "始値 Откр."},
@@ -50,31 +51,35 @@ std::string core_name(std::string_view heading) {
   return std::string(name);
 }
 
-constexpr std::size_t time_role = roles.size();
+constexpr std::size_t time_role = standard_columns.size();
 
-struct Meaning {
+/// What a heading stands for. `role` is an index into standard_columns, or time_role, or npos if it is
+/// unknown.
+struct HeadingMatch {
   std::size_t role = std::string::npos;
-  std::size_t rank = std::string::npos;  ///< The lowest is the most trusted.
+  std::size_t rank = std::string::npos;  ///< The lowest is the most reliable.
 };
 
 /// Accented letters count alike in any encoding, because plain_name drops them.
-Meaning meaning_of(std::string_view heading) {
-  static const auto meanings = [] {
-    std::map<std::string, Meaning, std::less<>> all;
+HeadingMatch match_heading(std::string_view heading) {
+  static const auto known_headings = [] {
+    std::map<std::string, HeadingMatch, std::less<>> all;
     for (std::size_t role = 0; role <= time_role; ++role) {
       for (const std::string_view known :
-           split(role == time_role ? time_headings : roles[role].headings, ' ')) {
+           split(role == time_role ? time_headings : standard_columns[role].headings, ' ')) {
         const std::string plain = plain_name(known);
-        all.emplace(plain.empty() ? std::string(known) : plain, Meaning{role, 2 * all.size()});
+        all.emplace(plain.empty() ? std::string(known) : plain, HeadingMatch{role, 2 * all.size()});
       }
     }
     return all;
   }();
   const std::string plain = plain_name(heading);
-  if (const auto found = meanings.find(plain.empty() ? trimmed(heading) : plain); found != meanings.end())
+  if (const auto found = known_headings.find(plain.empty() ? trimmed(heading) : plain);
+      found != known_headings.end())
     return found->second;
-  const auto found = meanings.find(core_name(heading));
-  return found == meanings.end() ? Meaning{} : Meaning{found->second.role, found->second.rank + 1};
+  const auto found = known_headings.find(core_name(heading));
+  return found == known_headings.end() ? HeadingMatch{}
+                                       : HeadingMatch{found->second.role, found->second.rank + 1};
 }
 
 std::string all_shown(const std::vector<std::string>& headings) {
@@ -85,16 +90,16 @@ std::string all_shown(const std::vector<std::string>& headings) {
   return text + (headings.size() > 20 ? " and more" : "");
 }
 
-/// Gives the role's name to the free column with the most trusted heading.
-void cast_role(const Role& role, std::vector<std::string>& names, const std::vector<std::string>& headings,
-               const std::string& source) {
+/// Gives the standard name to the unnamed column whose heading stands for it most reliably.
+void name_standard_column(const StandardColumn& role, std::vector<std::string>& names,
+                          const std::vector<std::string>& headings, const std::string& source) {
   if (std::ranges::count(names, role.name) > 0) return;
   constexpr std::size_t none = std::string::npos;
   std::vector<std::size_t> ranks(names.size(), none);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!names[i].empty()) continue;
-    const Meaning meaning = meaning_of(headings[i]);
-    if (meaning.role < time_role && roles[meaning.role].name == role.name) ranks[i] = meaning.rank;
+    const HeadingMatch match = match_heading(headings[i]);
+    if (match.role < time_role && standard_columns[match.role].name == role.name) ranks[i] = match.rank;
     // Exchanges write `Volume BTC` and then `Volume USDT`; the first counts what was traded.
     if (ranks[i] == none && !is_price(role.name) && plain_name(headings[i]).starts_with("volume_") &&
         headings[i].find("MA") == none) {
@@ -127,12 +132,12 @@ std::string plain_name(std::string_view heading) {
   return name;
 }
 
-bool names_time(std::string_view heading) { return meaning_of(heading).role == time_role; }
+bool names_time(std::string_view heading) { return match_heading(heading).role == time_role; }
 
 bool is_known_heading(std::string_view heading) {
   if (heading.empty() || heading.size() > 40 || (is_digit(heading[0]) && is_digit(heading.back())))
     return false;
-  return meaning_of(heading).role <= time_role;
+  return match_heading(heading).role <= time_role;
 }
 
 std::vector<std::string> given_names(const std::vector<std::string>& headings, std::string_view columns,
@@ -167,9 +172,10 @@ std::vector<std::string> given_names(const std::vector<std::string>& headings, s
   return names;
 }
 
-void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings, Rows& rows) {
+void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings,
+                    SourceRows& rows) {
   const std::string& source = rows.source;
-  for (const Role& role : roles) cast_role(role, names, headings, source);
+  for (const StandardColumn& role : standard_columns) name_standard_column(role, names, headings, source);
   if (std::ranges::count(names, "close") == 0) {
     throw Error(fmt::format(
         "{}: no column is known to be the close, among {}. Name it, as in --columns close=HEADING, "

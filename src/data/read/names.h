@@ -1,4 +1,4 @@
-// What a column is called, and what it holds.
+// Turns a file's headings into the column names that a strategy uses.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace hullspeed::data {
 
-struct Rows;
+struct SourceRows;
 
 /// As a strategy spells a heading: `Adj Close` is `adj_close`, and `<VOL>` is `vol`.
 std::string plain_name(std::string_view heading);
@@ -27,6 +27,7 @@ std::vector<std::string> given_names(const std::vector<std::string>& headings, s
 
 /// Fills the empty names, so that all differ. Known headings become `open`, `high`, `low`, `close` and
 /// `volume`. Throws Error if that leaves no close, or two columns for one price.
-void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings, Rows& rows);
+void complete_names(std::vector<std::string>& names, const std::vector<std::string>& headings,
+                    SourceRows& rows);
 
 }  // namespace hullspeed::data

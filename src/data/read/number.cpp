@@ -1,3 +1,4 @@
+// Reads numbers that have currency signs, thousands separators, brackets or a suffix such as K.
 #include "data/read/number.h"
 
 #include <array>
@@ -44,7 +45,7 @@ bool take_whole_part(std::string_view& text, char decimal, std::string& digits) 
   }
 }
 
-std::optional<double> read_dressed(std::string_view text, char decimal) {
+std::optional<double> read_formatted(std::string_view text, char decimal) {
   const auto take_minus = [&] { return take(text, "-") || take(text, "−"); };
   if (text.starts_with("=\"") && text.size() > 2 && take_last(text, "\"")) text.remove_prefix(2);
   take(text, "'");  // A spreadsheet's mark for text.
@@ -87,7 +88,7 @@ std::optional<double> read_any_number(std::string_view cell, char decimal) {
   }
   if (cell.size() > 100) return {};
   if (has_digit(cell))
-    return read_dressed(is_digit(cell.front()) && is_digit(cell.back()) ? cell : trimmed(cell), decimal);
+    return read_formatted(is_digit(cell.front()) && is_digit(cell.back()) ? cell : trimmed(cell), decimal);
   return is_missing(cell) ? std::nan("") : read_plain(cell);
 }
 

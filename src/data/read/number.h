@@ -1,4 +1,4 @@
-// Numbers as vendors and spreadsheets write them: `$1,234.50`, `1.234,5`, `(3.2)`, `2.5%`, `1.48M`.
+// Reads numbers as vendors and spreadsheets write them: `$1,234.50`, `1.234,5`, `(3.2)`, `2.5%`, `1.48M`.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Reads price files from start to finish: loads the bytes, unpacks them, reads the rows and joins them.
 #include <fmt/format.h>
 
 #include <cerrno>
@@ -41,7 +42,7 @@ std::string file_bytes(const std::string& path, const std::string& name, std::si
   return bytes;
 }
 
-void add_text_rows(std::vector<data::Rows>& parts, std::string bytes, const ReadOptions& options,
+void add_text_rows(std::vector<data::SourceRows>& parts, std::string bytes, const ReadOptions& options,
                    const std::string& name) {
   for (const data::TextFile& file : data::unpack(std::move(bytes), name, options.max_bytes)) {
     parts.push_back(data::text_rows(file.text, options, file.name));
@@ -53,7 +54,7 @@ void add_text_rows(std::vector<data::Rows>& parts, std::string bytes, const Read
 Bars read_bars(const std::vector<std::string>& paths, const ReadOptions& options) {
   data::check_options(options);
   if (paths.empty()) throw Error("no price file was given");
-  std::vector<data::Rows> parts;
+  std::vector<data::SourceRows> parts;
   for (const std::string& path : paths) {
     if (!data::is_one_of(std::filesystem::path(path).extension().string(), ".parquet .pq .feather .arrow")) {
       const std::string name = path == "-" ? "standard input" : path;
@@ -71,7 +72,7 @@ Bars read_bars(const std::vector<std::string>& paths, const ReadOptions& options
 
 Bars parse_bars(std::string_view bytes, const ReadOptions& options, const std::string& name) {
   data::check_options(options);
-  std::vector<data::Rows> parts;
+  std::vector<data::SourceRows> parts;
   add_text_rows(parts, std::string(bytes), options, name);
   return data::assemble(std::move(parts), options);
 }

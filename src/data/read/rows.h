@@ -1,4 +1,5 @@
-// What every source of prices is turned into, before the rules that all of them share.
+// Every source of prices, a file or a table, is first read into SourceRows, which assemble() then turns into
+// Bars.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +11,8 @@
 
 namespace hullspeed::data {
 
-/// The rows of one file or table, in its own order.
-struct Rows {
+/// The rows of one file or table, in their original order and not yet checked.
+struct SourceRows {
   std::string source;
   std::vector<std::uint32_t> lines;  ///< Where each row stands in a file. Empty for a table.
   Bars bars;  ///< Not yet checked: prices may be missing or wrong, and times in any order or `no_time`.
@@ -25,17 +26,17 @@ struct Rows {
 };
 
 /// Names the table's columns and reads its times.
-Rows table_rows(Table table, const ReadOptions& options, const std::string& source);
+SourceRows table_rows(Table table, const ReadOptions& options, const std::string& source);
 
 /// Sets the rows' times from text, one cell a row. The whole column decides how each cell is read.
-void read_times(Rows& rows, const Texts& cells, const ReadOptions& options);
+void read_times(SourceRows& rows, const PackedStrings& cells, const ReadOptions& options);
 
 /// Turns the clock times among `times`, which `local` marks, into UTC.
-void to_utc(const Rows& rows, std::vector<Time>& times, const std::vector<bool>& local,
+void to_utc(const SourceRows& rows, std::vector<Time>& times, const std::vector<bool>& local,
             const std::string& timezone);
 
-/// Checks the prices, skips empty rows, joins, sorts and settles duplicates.
-Bars assemble(std::vector<Rows> parts, const ReadOptions& options);
+/// Checks the prices, skips empty rows, joins, sorts and drops duplicates.
+Bars assemble(std::vector<SourceRows> parts, const ReadOptions& options);
 
 /// Refuses a misspelt option, whether or not the data would have needed it.
 void check_options(const ReadOptions& options);

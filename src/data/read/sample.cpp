@@ -1,3 +1,5 @@
+// Reads a file's first rows under each possible delimiter, to find its delimiter, header and first row of
+// data.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -64,8 +66,8 @@ std::optional<std::size_t> header_row(const std::vector<Cells>& rows, std::size_
   return header;
 }
 
-Sample sample_with(std::string_view text, char delimiter, const ReadOptions& options,
-                   const std::string& source) {
+FileSample sample_with(std::string_view text, char delimiter, const ReadOptions& options,
+                       const std::string& source) {
   std::vector<Cells> rows;
   std::vector<std::uint32_t> lines;
   std::size_t cell_count = 0;
@@ -78,7 +80,7 @@ Sample sample_with(std::string_view text, char delimiter, const ReadOptions& opt
     rows.push_back(std::move(cells));
     lines.push_back(records.line());
   }
-  Sample sample{delimiter};
+  FileSample sample{delimiter};
   const std::size_t width = usual_width(rows);
   const auto header = header_row(rows, width);
   sample.has_header = header.has_value();
@@ -110,8 +112,9 @@ Sample sample_with(std::string_view text, char delimiter, const ReadOptions& opt
   return sample;
 }
 
-/// How many values the delimiter brings out, in rows that fit under the header.
-std::size_t merit(const Sample& sample) {
+/// How well the sample's delimiter suits the file. Known headings count most, and then the numbers and times
+/// in rows no wider than the header.
+std::size_t delimiter_score(const FileSample& sample) {
   std::size_t values = 0;
   for (const Cells& cells : sample.rows) {
     if (filled_width(cells) <= sample.headings.size()) values += std::ranges::count_if(cells, holds_value);
@@ -178,10 +181,10 @@ void check_rows_above_data(std::string_view text, const std::string& source) {
   }
 }
 
-Sample take_sample(std::string_view text, const ReadOptions& options, const std::string& source) {
+FileSample take_sample(std::string_view text, const ReadOptions& options, const std::string& source) {
   if (is_json(text)) throw Error(source + " looks like JSON. Save the prices as CSV");
-  std::optional<Sample> best;
-  std::size_t best_merit = 0;
+  std::optional<FileSample> best;
+  std::size_t best_score = 0;
   std::string failure = source + " is empty";
   for (const char delimiter : {',', ';', '\t', '|', ' '}) {
     const bool occurs = text.substr(0, 1 << 16).find(delimiter) != text.npos;
@@ -190,11 +193,11 @@ Sample take_sample(std::string_view text, const ReadOptions& options, const std:
         (delimiter == ' ' && best && best->headings.size() > 1))
       continue;
     try {
-      Sample sample = sample_with(text, delimiter, options, source);
-      const std::size_t own = merit(sample);
-      if (sample.headings.empty() || (best && own <= best_merit)) continue;
+      FileSample sample = sample_with(text, delimiter, options, source);
+      const std::size_t own = delimiter_score(sample);
+      if (sample.headings.empty() || (best && own <= best_score)) continue;
       best = std::move(sample);
-      best_merit = own;
+      best_score = own;
     } catch (const Error& error) {
       if (delimiter != ',') continue;
       failure = error.what();

@@ -1,4 +1,4 @@
-// The one pass over all the rows of a text file.
+// Reads all the rows of a text file in one pass, once its layout is known.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -16,12 +16,12 @@ namespace hullspeed::data {
 namespace {
 
 /// Clock times stored as numbers lose their leading zeros; the longest shows whether they have seconds.
-Texts joined_times(const Texts& dates, const Texts& clocks) {
+PackedStrings joined_times(const PackedStrings& dates, const PackedStrings& clocks) {
   std::size_t digits = 4;
   for (std::size_t row = 0; row < clocks.size(); ++row) {
     if (clocks[row].size() > 4 && all_digits(clocks[row])) digits = 6;
   }
-  Texts times;
+  PackedStrings times;
   times.reserve(dates.size(), 24 * dates.size());
   std::string text;
   for (std::size_t row = 0; row < dates.size(); ++row) {
@@ -34,9 +34,10 @@ Texts joined_times(const Texts& dates, const Texts& clocks) {
   return times;
 }
 
+/// Reads a file's rows into columns of numbers and times, and notes the rows that it skips.
 class RowReader {
  public:
-  RowReader(std::string_view text, const Layout& layout, Rows& rows)
+  RowReader(std::string_view text, const FileLayout& layout, SourceRows& rows)
       : layout_(layout), rows_(rows), records_(text, layout.sample.delimiter, rows.source) {
     for (std::size_t i = 0; i < layout.names.size(); ++i) {
       if (layout.names[i] == "close") close_ = i;
@@ -46,7 +47,7 @@ class RowReader {
     most_rows_ = (4 * text.size() + 1'000'000) / fields_.size();
     const std::string_view head = text.substr(0, 1 << 16);
     const std::size_t expected = (std::ranges::count(head, '\n') + 1) * (text.size() * 9 / 8 / head.size());
-    for (Field& field : fields_) field.values.reserve(std::min(expected, most_rows_));
+    for (NumberColumn& field : fields_) field.values.reserve(std::min(expected, most_rows_));
     rows.lines.reserve(expected);
     if (layout.date != no_column) dates_.reserve(expected, text.size());
     if (layout.clock != no_column) clocks_.reserve(expected, text.size());
@@ -63,7 +64,8 @@ class RowReader {
   }
 
  private:
-  struct Field {
+  /// The numbers read so far from one column, and the first reason why it cannot be used.
+  struct NumberColumn {
     std::size_t column;
     bool price;
     std::vector<double> values;
@@ -77,7 +79,7 @@ class RowReader {
     return text.empty() || (is_digit(text.front()) && is_digit(text.back())) ? text : trimmed(text);
   }
 
-  /// Sorts out the rows that are not bars. Words are a footer if no bar follows them, and an error if one
+  /// Whether the current row is a bar. A row of words is a footer if no bar follows it, and an error if one
   /// does.
   bool is_data() {
     const std::string_view time = cell(layout_.date), close = cell(close_);
@@ -90,7 +92,7 @@ class RowReader {
       return skip(other_rows_);
     }
     const bool no_prices = std::ranges::all_of(
-        fields_, [&](const Field& field) { return !field.price || is_missing(cell(field.column)); });
+        fields_, [&](const NumberColumn& field) { return !field.price || is_missing(cell(field.column)); });
     const std::string_view lead = timed && !time.empty() ? time : cell(0);
     const auto is_value = [&] {
       return is_number(lead) || is_date(lead) ||
@@ -129,7 +131,7 @@ class RowReader {
       throw Error(fmt::format("{}, column 'close': the row ends before it, after {}", here(),
                               counted(records_.size(), "cell")));
     if (records_.size() <= fields_.back().column && short_rows_++ == 0) first_short_line_ = records_.line();
-    for (Field& field : fields_) {
+    for (NumberColumn& field : fields_) {
       // A column of words is given up at its first cell.
       const bool given_up = !field.price && !field.problem.empty();
       if (given_up) {
@@ -157,7 +159,7 @@ class RowReader {
   void finish() {
     Bars& bars = rows_.bars;
     bars.count = rows_.lines.size();
-    for (Field& field : fields_) {
+    for (NumberColumn& field : fields_) {
       const std::string& name = layout_.names[field.column];
       const auto has_prices = [&] {
         return std::ranges::any_of(field.values, [](double value) { return value > 0; });
@@ -179,11 +181,11 @@ class RowReader {
     if (!words_.empty()) bars.notes.push_back(words_ + " starts a footer, which is skipped");
   }
 
-  const Layout& layout_;
-  Rows& rows_;
+  const FileLayout& layout_;
+  SourceRows& rows_;
   Records records_;
-  std::vector<Field> fields_;
-  Texts dates_, clocks_;
+  std::vector<NumberColumn> fields_;
+  PackedStrings dates_, clocks_;
   std::string words_;  ///< Where the rows of words since the last bar began.
   std::size_t close_ = 0, most_rows_ = 0, empty_rows_ = 0, short_rows_ = 0, other_rows_ = 0;
   std::uint32_t first_empty_line_ = 0, first_short_line_ = 0;
@@ -191,10 +193,10 @@ class RowReader {
 
 }  // namespace
 
-Rows text_rows(std::string_view text, const ReadOptions& options, const std::string& source) {
-  Rows rows{source};
+SourceRows text_rows(std::string_view text, const ReadOptions& options, const std::string& source) {
+  SourceRows rows{source};
   try {
-    const Layout layout = find_layout(text, options, rows);
+    const FileLayout layout = find_layout(text, options, rows);
     RowReader(text, layout, rows).read(options);
   } catch (const Error&) {
     // Titles that fill the sample are taken for a header or for data, and fail in many misleading ways.

@@ -1,5 +1,5 @@
-// A column of times. Every reading that its first cells allow is tried on all of them, and the column is
-// accepted only if one result is left.
+// Reads a column of times. Each possible format is tried on the whole column, which is accepted only if all
+// the formats that fit give the same times.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -17,8 +17,8 @@
 namespace hullspeed::data {
 namespace {
 
-/// One way to read the column, as far as it got.
-struct Attempt {
+/// The column as one format reads it, up to the first cell that does not fit the format.
+struct TimeReading {
   std::string format;  ///< As --date-format names it.
   std::vector<Time> times;
   std::vector<bool> local;
@@ -26,17 +26,17 @@ struct Attempt {
 };
 
 template <class Read>
-Attempt attempt_with(std::string format, const Texts& cells, Read read) {
-  Attempt attempt{std::move(format)};
-  attempt.times.reserve(cells.size());
+TimeReading read_column_with(std::string format, const PackedStrings& cells, Read read) {
+  TimeReading reading{std::move(format)};
+  reading.times.reserve(cells.size());
   for (std::size_t row = 0; row < cells.size(); ++row) {
-    const std::optional<Stamp> stamp = read(cells[row]);
+    const std::optional<ParsedTime> stamp = read(cells[row]);
     if (!stamp) break;
-    attempt.times.push_back(stamp->time);
-    attempt.local.push_back(stamp->local);
-    attempt.order_matters |= stamp->order_matters;
+    reading.times.push_back(stamp->time);
+    reading.local.push_back(stamp->local);
+    reading.order_matters |= stamp->order_matters;
   }
-  return attempt;
+  return reading;
 }
 
 double leading_number(std::string_view text) {
@@ -49,11 +49,11 @@ double leading_number(std::string_view text) {
 bool is_rounded_epoch(std::string_view text) { return text.find('E') <= 7 && text.find("E+") != text.npos; }
 
 /// With no `unit`, each cell's size shows its own.
-Attempt attempt_epochs(const std::string& format, const Texts& cells, std::int64_t unit) {
-  return attempt_with(format, cells, [unit](std::string_view text) -> std::optional<Stamp> {
+TimeReading read_as_epochs(const std::string& format, const PackedStrings& cells, std::int64_t unit) {
+  return read_column_with(format, cells, [unit](std::string_view text) -> std::optional<ParsedTime> {
     const std::int64_t own = unit != 0 ? unit : epoch_unit(leading_number(text));
     const auto time = own == 0 || is_rounded_epoch(text) ? std::nullopt : read_epoch(text, own);
-    return time ? std::optional(Stamp{*time, false}) : std::nullopt;
+    return time ? std::optional(ParsedTime{*time, false}) : std::nullopt;
   });
 }
 
@@ -74,36 +74,36 @@ std::optional<DateOrder> order_named(std::string_view format) {
   return {};
 }
 
-Attempt attempt_format(const std::string& format, const Texts& cells) {
-  if (const std::int64_t unit = unit_named(format); unit != 0) return attempt_epochs(format, cells, unit);
+TimeReading read_as_format(const std::string& format, const PackedStrings& cells) {
+  if (const std::int64_t unit = unit_named(format); unit != 0) return read_as_epochs(format, cells, unit);
   if (const auto named = order_named(format)) {
-    return attempt_with(format, cells,
-                        [order = *named](std::string_view text) { return read_stamp(text, order); });
+    return read_column_with(format, cells,
+                            [order = *named](std::string_view text) { return read_stamp(text, order); });
   }
   if (format == "excel") {
-    return attempt_with(format, cells, [](std::string_view text) -> std::optional<Stamp> {
+    return read_column_with(format, cells, [](std::string_view text) -> std::optional<ParsedTime> {
       const auto days = read_epoch(text, one_day);
       if (!days || *days < 61 * one_day) return {};
       // Spreadsheets count from 1899-12-30, and keep too few digits for a fraction of a second.
-      return Stamp{floor_to(*days - 25'569 * one_day + one_second / 2, one_second)};
+      return ParsedTime{floor_to(*days - 25'569 * one_day + one_second / 2, one_second)};
     });
   }
-  return attempt_with(format, cells, [&](std::string_view text) { return read_stamp(text, format); });
+  return read_column_with(format, cells, [&](std::string_view text) { return read_stamp(text, format); });
 }
 
-bool is_monotonic(const Attempt& attempt) {
-  return std::ranges::is_sorted(attempt.times) || std::ranges::is_sorted(attempt.times, std::greater{});
+bool is_monotonic(const TimeReading& reading) {
+  return std::ranges::is_sorted(reading.times) || std::ranges::is_sorted(reading.times, std::greater{});
 }
 
 /// Epochs before 1973 are too small to show their unit, so the column's largest shows it for them.
-Attempt attempt_any_epochs(const Texts& cells) {
-  Attempt each = attempt_epochs("epoch", cells, 0);
+TimeReading read_as_epochs_of_any_unit(const PackedStrings& cells) {
+  TimeReading each = read_as_epochs("epoch", cells, 0);
   if (each.times.size() == cells.size()) return each;
   double largest = 0;
   for (std::size_t row = 0; row < cells.size(); ++row)
     largest = std::max(largest, std::abs(leading_number(cells[row])));
   if (epoch_unit(largest) == 0) return each;
-  Attempt all = attempt_epochs("epoch", cells, epoch_unit(largest));
+  TimeReading all = read_as_epochs("epoch", cells, epoch_unit(largest));
   // A lone small number among late times is a bad cell, not a bar from 1970.
   const auto early =
       std::ranges::count_if(all.times, [](Time time) { return time < 100'000'000 * one_second; });
@@ -135,7 +135,7 @@ std::string year_limit_met(std::string_view cell, const std::string& format) {
       supported_years);
 }
 
-[[noreturn]] void refuse_time(const Rows& rows, const Texts& cells, const Attempt& best,
+[[noreturn]] void refuse_time(const SourceRows& rows, const PackedStrings& cells, const TimeReading& best,
                               const ReadOptions& options) {
   const std::size_t row = best.times.size();
   const std::string_view cell = cells[row];
@@ -165,62 +165,62 @@ std::string year_limit_met(std::string_view cell, const std::string& format) {
 }
 
 /// 2023080100 is an hour in 2023, and also an epoch in 2034.
-void refuse_packed_hours(const Rows& rows, const Texts& cells) {
+void refuse_packed_hours(const SourceRows& rows, const PackedStrings& cells) {
   const std::string_view first = cells[0];
   if (first.size() != 10 || !all_digits(first) || !(first.starts_with("19") || first.starts_with("20")))
     return;
-  if (attempt_format("%Y%m%d%H", cells).times.size() < cells.size()) return;
+  if (read_as_format("%Y%m%d%H", cells).times.size() < cells.size()) return;
   throw Error(
       fmt::format("{}: {} is ambiguous. Give --date-format %Y%m%d%H if it is a date and an hour, or "
                   "--date-format s if it is an epoch",
                   rows.place(0), shown(first)));
 }
 
-Attempt only_reading(Rows& rows, const Texts& cells, const ReadOptions& options) {
-  const auto complete = [&](const Attempt& attempt) { return attempt.times.size() == cells.size(); };
-  std::vector<Attempt> attempts;
-  attempts.push_back(attempt_format(options.date_format.empty() ? "ymd" : options.date_format, cells));
-  if (complete(attempts[0]) && !attempts[0].order_matters) return std::move(attempts[0]);
+TimeReading unambiguous_reading(SourceRows& rows, const PackedStrings& cells, const ReadOptions& options) {
+  const auto complete = [&](const TimeReading& reading) { return reading.times.size() == cells.size(); };
+  std::vector<TimeReading> readings;
+  readings.push_back(read_as_format(options.date_format.empty() ? "ymd" : options.date_format, cells));
+  if (complete(readings[0]) && !readings[0].order_matters) return std::move(readings[0]);
   if (options.date_format.empty()) {
-    attempts.push_back(attempt_format("dmy", cells));
-    attempts.push_back(attempt_format("mdy", cells));
+    readings.push_back(read_as_format("dmy", cells));
+    readings.push_back(read_as_format("mdy", cells));
   }
   // An order that was given for one file does not stand in the way of another's epochs.
-  if (std::ranges::none_of(attempts, complete) &&
-      (attempts.size() > 1 || is_one_of(options.date_format, "ymd dmy mdy"))) {
+  if (std::ranges::none_of(readings, complete) &&
+      (readings.size() > 1 || is_one_of(options.date_format, "ymd dmy mdy"))) {
     refuse_packed_hours(rows, cells);
-    attempts.push_back(attempt_any_epochs(cells));
+    readings.push_back(read_as_epochs_of_any_unit(cells));
   }
-  if (std::ranges::none_of(attempts, complete)) {
+  if (std::ranges::none_of(readings, complete)) {
     refuse_time(rows, cells,
-                *std::ranges::max_element(attempts, {}, [](const Attempt& a) { return a.times.size(); }),
+                *std::ranges::max_element(readings, {}, [](const TimeReading& a) { return a.times.size(); }),
                 options);
   }
-  std::erase_if(attempts, [&](const Attempt& attempt) { return !complete(attempt); });
-  // 31-01-08 could be in 2031, but not if that scatters rows which are otherwise in order.
-  if (attempts[0].format == "ymd" && !is_monotonic(attempts[0]) &&
-      std::ranges::any_of(attempts, is_monotonic)) {
-    attempts.erase(attempts.begin());
+  std::erase_if(readings, [&](const TimeReading& reading) { return !complete(reading); });
+  // 31-01-08 could be in 2031, but not if that puts the rows out of order when another format does not.
+  if (readings[0].format == "ymd" && !is_monotonic(readings[0]) &&
+      std::ranges::any_of(readings, is_monotonic)) {
+    readings.erase(readings.begin());
   }
-  for (const Attempt& other : attempts) {
+  for (const TimeReading& other : readings) {
     const std::size_t row =
-        std::ranges::mismatch(attempts[0].times, other.times).in1 - attempts[0].times.begin();
+        std::ranges::mismatch(readings[0].times, other.times).in1 - readings[0].times.begin();
     if (row == cells.size()) continue;
     std::vector<std::string> choices;
-    choices.reserve(attempts.size());
-    for (const Attempt& attempt : attempts) {
-      choices.push_back(fmt::format("--date-format {} if it is {}", attempt.format,
-                                    format_time(attempt.times[row]).substr(0, 10)));
+    choices.reserve(readings.size());
+    for (const TimeReading& reading : readings) {
+      choices.push_back(fmt::format("--date-format {} if it is {}", reading.format,
+                                    format_time(reading.times[row]).substr(0, 10)));
     }
     throw Error(
         fmt::format("{}: the order of day and month in {} is ambiguous, and no other row settles it. Give {}",
                     rows.place(row), shown(cells[row]), fmt::join(choices, ", or ")));
   }
-  return std::move(attempts[0]);
+  return std::move(readings[0]);
 }
 
 /// 0, 1, 2 or 1, 2, 3 and so on, under a heading such as `time`.
-bool counts_rows(const Texts& cells) {
+bool counts_rows(const PackedStrings& cells) {
   const std::size_t first = cells[0] == "1" ? 1 : 0;
   for (std::size_t row = 0; row < cells.size(); ++row) {
     if (cells[row] != std::to_string(first + row)) return false;
@@ -230,7 +230,7 @@ bool counts_rows(const Texts& cells) {
 
 }  // namespace
 
-void to_utc(const Rows& rows, std::vector<Time>& times, const std::vector<bool>& local,
+void to_utc(const SourceRows& rows, std::vector<Time>& times, const std::vector<bool>& local,
             const std::string& timezone) {
   Zone zone(timezone);
   // The hour that comes twice is told apart by the order of the rows, so go from the oldest.
@@ -240,25 +240,25 @@ void to_utc(const Rows& rows, std::vector<Time>& times, const std::vector<bool>&
     const std::size_t row = newest_first ? times.size() - 1 - i : i;
     if (times[row] < earliest_time || times[row] >= latest_time) continue;
     if (local[row]) {
-      const Zone::Moments moments = zone.moments(times[row]);
-      if (moments.skipped && times[row] % one_day != 0) {
+      const Zone::UtcTimes utc = zone.utc_times(times[row]);
+      if (utc.skipped && times[row] % one_day != 0) {
         throw Error(
             fmt::format("{}: clocks in {} skipped {}, so the times are in another zone. Check --timezone",
                         rows.place(row), timezone, format_time(times[row]).substr(0, 19)));
       }
-      times[row] = moments.first <= previous && previous <= moments.last ? moments.last : moments.first;
+      times[row] = utc.first <= previous && previous <= utc.last ? utc.last : utc.first;
     }
     previous = times[row];
   }
 }
 
-void read_times(Rows& rows, const Texts& cells, const ReadOptions& options) {
+void read_times(SourceRows& rows, const PackedStrings& cells, const ReadOptions& options) {
   if (cells.size() == 0) return;
   if (options.date_format.empty() && counts_rows(cells)) {
     rows.note("the time column only counts the rows, so the bars have no times");
     return;
   }
-  Attempt reading = only_reading(rows, cells, options);
+  TimeReading reading = unambiguous_reading(rows, cells, options);
   to_utc(rows, reading.times, reading.local, options.timezone);
   rows.understood(fmt::format("times such as {} ({}{}) are read as {}", shown(cells[0]), reading.format,
                               reading.local[0] ? ", in " + options.timezone : "",

@@ -1,3 +1,4 @@
+// Decompresses gzip, xz, zstd, bzip2 and zip files, and converts UTF-16 to UTF-8.
 #include "data/read/unpack.h"
 
 #include <archive.h>
@@ -19,20 +20,21 @@ namespace {
 
 constexpr std::size_t unpack_step = 1 << 16;
 
-/// What a file may still unpack to. Prices pack about 4 to 1, so a bomb shows long before the absolute limit.
-class Allowance {
+/// Counts the bytes that a file unpacks to, and throws Error past its limit. Prices pack about 4 to 1, so a
+/// file made to fill the memory is stopped long before `max_bytes`.
+class UnpackLimit {
  public:
-  Allowance(std::size_t packed, std::size_t max_bytes)
+  UnpackLimit(std::size_t packed, std::size_t max_bytes)
       : limit_(std::min(max_bytes, std::max(std::size_t{256} << 20, 100 * packed))) {}
 
-  void spend(std::size_t bytes, const std::string& name) {
-    spent_ += bytes;
-    if (spent_ > limit_)
+  void count(std::size_t bytes, const std::string& name) {
+    unpacked_ += bytes;
+    if (unpacked_ > limit_)
       throw Error(fmt::format("{} unpacks to more than its limit of {} bytes", name, limit_));
   }
 
  private:
-  std::size_t limit_, spent_ = 0;
+  std::size_t limit_, unpacked_ = 0;
 };
 
 [[noreturn]] void refuse_damaged(const std::string& name, const char* reason) {
@@ -41,7 +43,7 @@ class Allowance {
 }
 
 /// With zlib, because libarchive does not check a gzip file's checksum.
-std::string gunzip(std::string_view bytes, const std::string& name, Allowance& allowance) {
+std::string gunzip(std::string_view bytes, const std::string& name, UnpackLimit& limit) {
   z_stream stream{};
   if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
@@ -57,13 +59,13 @@ std::string gunzip(std::string_view bytes, const std::string& name, Allowance& a
     status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END) refuse_damaged(name, stream.msg);
     bytes.remove_prefix(offered - stream.avail_in);
-    allowance.spend(unpack_step - stream.avail_out, name);
+    limit.count(unpack_step - stream.avail_out, name);
     text.append(block, 0, unpack_step - stream.avail_out);
   }
   return text;
 }
 
-std::vector<TextFile> unarchive(std::string_view bytes, const std::string& name, Allowance& allowance) {
+std::vector<TextFile> unarchive(std::string_view bytes, const std::string& name, UnpackLimit& limit) {
   const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(), archive_read_free);
   archive_read_support_filter_xz(reader.get());
   archive_read_support_filter_zstd(reader.get());
@@ -87,7 +89,7 @@ std::vector<TextFile> unarchive(std::string_view bytes, const std::string& name,
     TextFile file{zip ? fmt::format("{}!{}", name, path) : name};
     while (const la_ssize_t size = archive_read_data(reader.get(), block.data(), block.size())) {
       if (size < 0) refuse_damaged(name, archive_error_string(reader.get()));
-      allowance.spend(size, name);
+      limit.count(size, name);
       file.text.append(block, 0, size);
     }
     files.push_back(std::move(file));
@@ -125,18 +127,18 @@ void decode(TextFile& file) {
 }  // namespace
 
 std::vector<TextFile> unpack(std::string bytes, const std::string& name, std::size_t max_bytes) {
-  Allowance allowance(bytes.size(), max_bytes);
+  UnpackLimit limit(bytes.size(), max_bytes);
   std::vector<TextFile> files;
   if (bytes.starts_with("\x1f\x8b")) {
-    files.push_back({name, gunzip(bytes, name, allowance)});
+    files.push_back({name, gunzip(bytes, name, limit)});
   } else if (std::ranges::any_of(std::array{"PK\x03\x04", "PK\x05\x06",
                                             "\xfd"
                                             "7zXZ",
                                             "\x28\xb5\x2f\xfd", "BZh"},
                                  [&](const char* magic) { return bytes.starts_with(magic); })) {
-    files = unarchive(bytes, name, allowance);
+    files = unarchive(bytes, name, limit);
   } else {
-    allowance.spend(bytes.size(), name);
+    limit.count(bytes.size(), name);
     files.push_back({name, std::move(bytes)});
   }
   for (TextFile& file : files) decode(file);

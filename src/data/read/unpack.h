@@ -1,4 +1,4 @@
-// From the bytes of a file to UTF-8 text.
+// Turns the bytes of a file, compressed or not, into UTF-8 text.
 #pragma once
 
 #include <string>
@@ -6,6 +6,7 @@
 
 namespace hullspeed::data {
 
+/// A file's text in UTF-8, and its name for messages.
 struct TextFile {
   std::string name, text;
 };

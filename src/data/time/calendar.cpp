@@ -1,3 +1,4 @@
+// Finds each bar's hour, weekday and date, and groups bars into days.
 #include "data/time/calendar.h"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ std::int64_t field_of(Time clock, CalendarField field) {
 }
 
 /// The first bar after `from` that opens at `time` or later. The cost is the logarithm of the distance.
-std::size_t gallop_to(std::span<const Time> times, std::size_t from, Time time) {
+std::size_t next_bar_from(std::span<const Time> times, std::size_t from, Time time) {
   std::size_t step = 1;
   for (; from + step < times.size() && times[from + step] < time; step *= 2) from += step;
   const Time* end = times.data() + std::min(from + step, times.size());
@@ -51,7 +52,7 @@ Days days_of(const Bars& bars) {
   for (std::size_t bar = 0; bar < bars.count;) {
     const Time time = bars.times[bar];
     days.day_number.push_back(static_cast<std::int32_t>(floor_divide(zone.clock(time), one_day)));
-    bar = gallop_to(bars.times, bar, period_at(zone, time, one_day).end);
+    bar = next_bar_from(bars.times, bar, period_at(zone, time, one_day).end);
     days.last_bar.push_back(static_cast<std::int32_t>(bar - 1));
   }
   return days;

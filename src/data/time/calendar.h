@@ -1,4 +1,4 @@
-// Dates and clock times of bars, in the bars' time zone.
+// The dates and clock times of bars, in the bars' time zone.
 #pragma once
 
 #include <cstdint>

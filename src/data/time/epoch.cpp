@@ -1,3 +1,4 @@
+// Reads epochs: times written as a number of seconds, or of smaller units, since 1970.
 #include <charconv>
 #include <cmath>
 #include <memory>

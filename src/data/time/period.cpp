@@ -1,3 +1,4 @@
+// Finds where a period begins and ends, allowing for changes of the clocks.
 #include "data/time/period.h"
 
 #include <algorithm>
@@ -19,20 +20,20 @@ Period clock_period(Time clock, std::int64_t length) {
 }  // namespace
 
 Period period_at(Zone& zone, Time time, std::int64_t length) {
-  Zone::Stretch stretch = zone.stretch(time);
-  const Period clock = clock_period(time + stretch.offset, length);
-  Time begin = clock.begin - stretch.offset;
-  if (begin < stretch.begin) begin = zone.moments(clock.begin).first;
+  Zone::OffsetPeriod current = zone.offset_period(time);
+  const Period clock = clock_period(time + current.offset, length);
+  Time begin = clock.begin - current.offset;
+  if (begin < current.begin) begin = zone.utc_times(clock.begin).first;
 
   // A change of the clocks stretches or shrinks the period. It ends the period only if it jumps past the
   // end, or repeats the whole period: the hour that comes twice is two hourly bars, but part of one day.
-  while (clock.end - stretch.offset >= stretch.end) {
-    const Zone::Stretch next = zone.stretch(stretch.end);
-    const bool repeats = stretch.offset - next.offset >= length;
-    if (repeats || stretch.end + next.offset >= clock.end) return {begin, stretch.end};
-    stretch = next;
+  while (clock.end - current.offset >= current.end) {
+    const Zone::OffsetPeriod next = zone.offset_period(current.end);
+    const bool repeats = current.offset - next.offset >= length;
+    if (repeats || current.end + next.offset >= clock.end) return {begin, current.end};
+    current = next;
   }
-  return {begin, clock.end - stretch.offset};
+  return {begin, clock.end - current.offset};
 }
 
 }  // namespace hullspeed::data

@@ -1,9 +1,11 @@
+// Divides time into periods, such as hours or days, by the clocks of a time zone.
 #pragma once
 
 #include "data/time/zone.h"
 
 namespace hullspeed::data {
 
+/// The times from `begin` up to, but not including, `end`.
 struct Period {
   Time begin = 0, end = 0;
 };

@@ -1,3 +1,4 @@
+// Reads and writes lengths of time, such as `15m`.
 #include "data/time/span.h"
 
 #include <fmt/format.h>
@@ -13,6 +14,7 @@
 namespace hullspeed::data {
 namespace {
 
+/// A unit of time: how it is written, the spellings that are read, and its length in nanoseconds.
 struct SpanUnit {
   std::string_view symbol, spellings;
   std::int64_t length;

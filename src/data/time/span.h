@@ -1,4 +1,4 @@
-// Lengths of time as text. format_span() in hullspeed/data.h writes them.
+// Reads lengths of time from text. format_span() in hullspeed/data.h writes them.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Reads a date and a clock time in any of the usual forms, without being told which.
 #include "data/time/stamp.h"
 
 #include <array>
@@ -139,7 +140,7 @@ std::optional<DateParts> take_date_parts(std::string_view& text, DateOrder order
   return parts;
 }
 
-std::optional<Stamp> midnight_of(const DateParts& parts, DateOrder order) {
+std::optional<ParsedTime> midnight_of(const DateParts& parts, DateOrder order) {
   const auto [a, b, c] = parts.numbers;
   std::string_view year, month, day = "1";
   bool order_matters = false;
@@ -165,8 +166,8 @@ std::optional<Stamp> midnight_of(const DateParts& parts, DateOrder order) {
   const auto date =
       std::chrono::year{full_year} / (parts.month != 0 ? parts.month : value_of(month)) / value_of(day);
   if (!date.ok()) return {};
-  if (full_year < first_year || full_year > last_year) return Stamp{.year_supported = false};
-  return Stamp{std::chrono::sys_days{date}.time_since_epoch().count() * one_day, true, order_matters};
+  if (full_year < first_year || full_year > last_year) return ParsedTime{.year_supported = false};
+  return ParsedTime{std::chrono::sys_days{date}.time_since_epoch().count() * one_day, true, order_matters};
 }
 
 /// Only abbreviations with one meaning. CST, IST and BST have several.
@@ -186,7 +187,7 @@ std::optional<std::int64_t> abbreviated_offset(std::string_view text) {
   return {};
 }
 
-std::optional<Stamp> read_stamp_of_any_year(std::string_view text, DateOrder order) {
+std::optional<ParsedTime> read_stamp_of_any_year(std::string_view text, DateOrder order) {
   if (std::string_view rest = text; !text.empty() && is_letter(text[0])) {
     constexpr std::string_view weekdays =
         "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday";
@@ -228,7 +229,7 @@ std::optional<std::int64_t> read_offset(std::string_view text) {
   return behind ? -*offset : *offset;
 }
 
-std::optional<Stamp> read_stamp(std::string_view text, DateOrder order) {
+std::optional<ParsedTime> read_stamp(std::string_view text, DateOrder order) {
   const auto stamp = read_stamp_of_any_year(text, order);
   return stamp && stamp->year_supported ? stamp : std::nullopt;
 }

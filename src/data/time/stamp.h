@@ -1,5 +1,5 @@
-// One date or time as text. The date library's own parser needs the format and takes a microsecond a cell, so
-// it serves only patterns that the user gives.
+// Reads one date or time from text. The date library's own parser needs the format and takes a microsecond a
+// cell, so it serves only patterns that the user gives.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +11,11 @@
 
 namespace hullspeed::data {
 
+/// The order of year, month and day in a date.
 enum class DateOrder : std::uint8_t { ymd, dmy, mdy };
 
-struct Stamp {
+/// A time that was read from text, and what the text said or left unsaid.
+struct ParsedTime {
   Time time = 0;
   bool local = true;           ///< No offset was given, so `time` is a clock time.
   bool order_matters = false;  ///< The text itself does not show which part is the day.
@@ -22,10 +24,10 @@ struct Stamp {
 };
 
 /// A date in digits or with a month's name, then optionally a clock time and an offset.
-std::optional<Stamp> read_stamp(std::string_view text, DateOrder order);
+std::optional<ParsedTime> read_stamp(std::string_view text, DateOrder order);
 
 /// The same by a strptime pattern, which must match the whole text.
-std::optional<Stamp> read_stamp(std::string_view text, const std::string& pattern);
+std::optional<ParsedTime> read_stamp(std::string_view text, const std::string& pattern);
 
 /// Whether the text is a date that read_stamp() refuses only for its year. Digits with nothing between them,
 /// such as 17491231, are taken in `order`, and any other date in any order.

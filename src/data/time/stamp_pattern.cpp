@@ -1,3 +1,4 @@
+// Reads a time by a strptime pattern that the user gave, through the date library.
 #include <date/date.h>
 
 #include <sstream>
@@ -8,7 +9,7 @@
 namespace hullspeed::data {
 namespace {
 
-std::optional<Stamp> match_pattern(std::string_view text, const std::string& pattern) {
+std::optional<ParsedTime> match_pattern(std::string_view text, const std::string& pattern) {
   // Python spells the fraction .%f; the date library takes it as part of %S.
   std::string format = pattern;
   if (const std::size_t at = format.find("%S.%f"); at != std::string::npos) format.erase(at + 2, 3);
@@ -32,9 +33,9 @@ std::optional<Stamp> match_pattern(std::string_view text, const std::string& pat
       !fields.tod.in_conventional_range()) {
     return {};
   }
-  if (year < first_year || year > last_year) return Stamp{.year_supported = false};
-  Stamp stamp{date::sys_days{fields.ymd}.time_since_epoch().count() * one_day +
-              fields.tod.to_duration().count()};
+  if (year < first_year || year > last_year) return ParsedTime{.year_supported = false};
+  ParsedTime stamp{date::sys_days{fields.ymd}.time_since_epoch().count() * one_day +
+                   fields.tod.to_duration().count()};
   stamp.local = offset == std::chrono::minutes::min();
   if (!stamp.local) stamp.time -= offset.count() * one_minute;
   return stamp;
@@ -42,7 +43,7 @@ std::optional<Stamp> match_pattern(std::string_view text, const std::string& pat
 
 }  // namespace
 
-std::optional<Stamp> read_stamp(std::string_view text, const std::string& pattern) {
+std::optional<ParsedTime> read_stamp(std::string_view text, const std::string& pattern) {
   const auto stamp = match_pattern(text, pattern);
   return stamp && stamp->year_supported ? stamp : std::nullopt;
 }

@@ -1,4 +1,4 @@
-// Times as users type and read them.
+// Reads the times that users type, as for --from and --to, and writes times for them to read.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -34,9 +34,9 @@ Time parse_time(std::string_view text, const std::string& timezone) {
   using namespace data;
   text = trimmed(text);
   const std::string whole = std::string(text) + (text.size() == 4 && all_digits(text) ? "-01" : "");
-  std::optional<Stamp> stamp = read_stamp(whole, DateOrder::ymd);
+  std::optional<ParsedTime> stamp = read_stamp(whole, DateOrder::ymd);
   if (stamp && !stamp->order_matters)
-    return stamp->local ? Zone(timezone).moments(stamp->time).first : stamp->time;
+    return stamp->local ? Zone(timezone).utc_times(stamp->time).first : stamp->time;
   double number = 0;
   const bool numeric = parse_double(text, number).ptr == text.data() + text.size();
   if (const std::int64_t unit = epoch_unit(number); unit != 0) {

@@ -1,3 +1,4 @@
+// Looks up time zones in the system's database, through the date library.
 #include "data/time/zone.h"
 
 #include <date/tz.h>
@@ -47,8 +48,8 @@ void Zone::look_up(Time time) {
   current_ = {saturated(info.begin), saturated(info.end), info.offset.count() * one_second};
 }
 
-Zone::Moments Zone::moments(Time clock) {
-  const Stretch near = stretch(clock);
+Zone::UtcTimes Zone::utc_times(Time clock) {
+  const OffsetPeriod near = offset_period(clock);
   const Time time = clock - near.offset;
   if (rules_ == nullptr || (time - 2 * one_day > near.begin && time + 2 * one_day < near.end)) {
     return {time, time};

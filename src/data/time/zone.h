@@ -1,4 +1,5 @@
-// Time zones. A "clock time" is what a wall clock shows, counted like a Time from 1970-01-01 00:00.
+// Units of time, the supported years, and time zones. A "clock time" is what a wall clock shows, counted like
+// a Time from 1970-01-01 00:00.
 #pragma once
 
 #include <cstdint>
@@ -35,36 +36,38 @@ inline constexpr Time no_time = std::numeric_limits<Time>::min();
 inline std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 inline std::int64_t floor_to(std::int64_t a, std::int64_t step) { return floor_divide(a, step) * step; }
 
-/// Remembers the last stretch that it looked up, so a walk through time costs one comparison a step.
+/// Converts between UTC and one zone's clock times. It remembers the last offset that it looked up, so
+/// converting times in order is quick.
 class Zone {
  public:
   /// `UTC`, a name such as `America/New_York`, or an offset such as `+02:00`. Throws Error.
   explicit Zone(const std::string& name);
 
-  /// Times from `begin` up to `end`, during which clocks are `offset` ahead of UTC.
-  struct Stretch {
+  /// The times from `begin` up to `end`, during all of which the zone's clocks are `offset` ahead of UTC.
+  struct OffsetPeriod {
     Time begin = std::numeric_limits<Time>::min();
     Time end = std::numeric_limits<Time>::max();
     std::int64_t offset = 0;
   };
-  Stretch stretch(Time time) {
+  OffsetPeriod offset_period(Time time) {
     if (time < current_.begin || time >= current_.end) look_up(time);
     return current_;
   }
-  Time clock(Time time) { return time + stretch(time).offset; }
+  Time clock(Time time) { return time + offset_period(time).offset; }
 
-  /// When clocks show `clock`: twice if they were put back. If they skipped it, the moment that they did.
-  struct Moments {
+  /// The UTC times at which the clocks show a given clock time. `first` and `last` differ if the clocks were
+  /// put back over it. If they skipped it, both are the time of the skip.
+  struct UtcTimes {
     Time first = 0, last = 0;
     bool skipped = false;
   };
-  Moments moments(Time clock);
+  UtcTimes utc_times(Time clock);
 
  private:
   void look_up(Time time);
 
   const date::time_zone* rules_ = nullptr;  ///< Null for a fixed offset.
-  Stretch current_;
+  OffsetPeriod current_;
 };
 
 }  // namespace hullspeed::data
