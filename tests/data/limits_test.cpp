@@ -15,7 +15,7 @@ std::string repeated(const std::string& text, int count) {
 }
 
 TEST(Limits, TooManyRowsAboveTheData) {
-  for (const std::string title : {"A title line\n", "Exported,2024-01-01\r\n", "# 1, 2, 3\n\n"}) {
+  for (const std::string title : {"A title line\n", "Exported,2024-01-01\r\n", "# Made up, 2024\n\n"}) {
     for (const std::string table :
          {"date,open,close\n2024-01-02,1,2\n", "Date;Open;Close\n31.01.2024;1,5;2\n"}) {
       SCOPED_TRACE(title + table);
