@@ -36,9 +36,12 @@ Strategy Strategy::parse(std::string_view text, std::string_view origin) {
 
 Strategy Strategy::load(const std::filesystem::path& file) {
   std::string text(lang::max_text_bytes + 1, '\0');
+  std::error_code unknown;
+  const bool folder = std::filesystem::is_directory(file, unknown);  // libc++ reads one as an empty file.
   std::ifstream stream(file, std::ios::binary);
   stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (stream.fail() && !stream.eof()) {
+  if (folder) errno = EISDIR;
+  if (folder || (stream.fail() && !stream.eof())) {
     throw Error(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
   }
   text.resize(static_cast<std::size_t>(stream.gcount()));
