@@ -159,8 +159,8 @@ Verification verify(Engine& engine, const Strategy& strategy, const Bars& bars,
       progress.reach(point = end);
     }
   } else {
-    constexpr std::uint64_t largest_sample = 1'000'000;
-    if (options.sample == 0 || options.sample > largest_sample)
+    constexpr std::uint64_t most_sampled = 1'000'000;
+    if (options.sample == 0 || options.sample > most_sampled)
       throw Error("a sample holds from 1 to 1,000,000 combinations");
     const study::Sample sample = study::sample_of(strategy, options.sample, options.seed);
     result.sampled = !sample.whole;
