@@ -57,6 +57,7 @@ endforeach()
 
 # SQLite has no CMake build, and libarchive looks for the system's zlib.
 hullspeed_library(SQLite TARGET SQLite::SQLite3 DEBIAN libsqlite3-dev HOMEBREW sqlite)
+set_property(TARGET SQLite::SQLite3 PROPERTY DEPRECATION) # Older versions of CMake lack its new name.
 hullspeed_library(zlib TARGET ZLIB::ZLIB DEBIAN zlib1g-dev HOMEBREW zlib)
 # iconv is part of glibc, and a library of its own elsewhere.
 hullspeed_library(iconv TARGET Iconv::Iconv DEBIAN libc6-dev HOMEBREW libiconv)
@@ -92,6 +93,9 @@ hullspeed_library(Boost TARGET Boost::headers DEBIAN libboost-dev HOMEBREW boost
   OPTIONS BOOST_INCLUDE_LIBRARIES=math) # Math depends on Random, which has the Sobol sequence.
 if(TARGET boost_headers) # In Boost's own build each library has its own include folder.
   target_link_libraries(boost_headers INTERFACE Boost::math Boost::random)
+endif()
+if(Boost_FOUND AND Boost_VERSION VERSION_LESS 1.81) # These use std::unary_function, which libc++ has dropped.
+  target_compile_definitions(Boost::headers INTERFACE BOOST_NO_CXX98_FUNCTION_BASE=)
 endif()
 if(NOT TARGET Boost::boost)
   add_library(Boost::boost INTERFACE IMPORTED)
