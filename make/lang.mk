@@ -14,7 +14,7 @@ $(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h
 	mkdir -p $@-corpus
 	clang++-19 -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	  -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc -I$(BUILD)/src/lang $(addprefix -include ,$(strategy_fuzzed)) $< \
-	  $(BUILD)/src/data/libhullspeed_data.a -lfmt -ldate-tz -o $@
+	  $(BUILD)/src/data/libhullspeed_data.a -lfmt -ldate-tz -larchive -lz -lcsv -o $@
 
 fuzz-strategy: $(strategy_fuzzer)
 	cp examples/*.strategy $<-corpus
