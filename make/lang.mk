@@ -6,7 +6,7 @@ test-oracles: all venv
 
 FUZZ_SECONDS ?= 600
 strategy_fuzzer = $(BUILD)/fuzz/strategy
-strategy_fuzzed = $(wildcard src/lang/*.cpp src/lang/*/*.cpp src/plan/*.cpp) src/base/suggest.cpp
+strategy_fuzzed = $(wildcard src/lang/*.cpp src/lang/*/*.cpp src/plan/*.cpp src/base/*.cpp)
 
 # The ordinary build supplies the embedded prelude, and the data library behind timeframes.
 $(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h src/lang/*/*.h src/plan/*.h) src/lang/strategy/prelude.strategy | all
@@ -14,7 +14,7 @@ $(strategy_fuzzer): fuzz/strategy.cpp $(strategy_fuzzed) $(wildcard src/lang/*.h
 	mkdir -p $@-corpus
 	clang++-19 -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	  -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc -I$(BUILD)/src/lang $(addprefix -include ,$(strategy_fuzzed)) $< \
-	  $(BUILD)/src/data/libhullspeed_data.a -lfmt -ldate-tz -o $@
+	  $(BUILD)/src/data/libhullspeed_data.a -lfmt -ldate-tz -larchive -lz -lcsv -o $@
 
 fuzz-strategy: $(strategy_fuzzer)
 	cp examples/*.strategy $<-corpus

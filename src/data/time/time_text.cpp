@@ -1,10 +1,12 @@
-// Times as users type and read them.
+// Reads the times that users type, as for --from and --to, and writes times for them to read.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <cmath>
 
+#include "base/parse_double.h"
 #include "data/text.h"
 #include "data/time/stamp.h"
 #include "data/time/zone.h"
@@ -32,13 +34,18 @@ Time parse_time(std::string_view text, const std::string& timezone) {
   using namespace data;
   text = trimmed(text);
   const std::string whole = std::string(text) + (text.size() == 4 && all_digits(text) ? "-01" : "");
-  std::optional<Stamp> stamp = read_stamp(whole, DateOrder::ymd);
+  std::optional<ParsedTime> stamp = read_stamp(whole, DateOrder::ymd);
   if (stamp && !stamp->order_matters)
-    return stamp->local ? Zone(timezone).moments(stamp->time).first : stamp->time;
+    return stamp->local ? Zone(timezone).utc_times(stamp->time).first : stamp->time;
   double number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool numeric = parse_double(text, number).ptr == text.data() + text.size();
   if (const std::int64_t unit = epoch_unit(number); unit != 0) {
     if (const auto time = read_epoch(text, unit)) return *time;
+  }
+  if (has_unsupported_year(whole)) throw Error(fmt::format("{} is outside {}", shown(text), supported_years));
+  if (numeric && std::abs(number) >= 1e9) {
+    throw Error(fmt::format("{} is not an epoch from 1973 to 2199. Write a date in {}, as in 2024-01-31",
+                            shown(text), supported_years));
   }
   throw Error(shown(text) + " is not a time. Write the year first, as in 2024-01-31 or 2024-01-31T09:30:00Z");
 }
