@@ -1,4 +1,5 @@
-.PHONY: python stubs wheel wheel-test source-test package-test test-python bench-python
+# The Python package: its extension, its stubs and its wheel.
+.PHONY: python stubs wheel wheel-test source-test
 
 # With paths made relative, a wheel's build finds the ordinary build's objects in ccache.
 export CCACHE_BASEDIR ?= $(CURDIR)
@@ -10,14 +11,6 @@ python: all venv
 
 stubs: python
 	PYTHONPATH=$(BUILD)/python $(PYTHON) -m nanobind.stubgen -q -m hullspeed._core -o python/hullspeed/_core.pyi
-
-test:: test-python package-test
-test-python: python
-	PYTHONPATH=$(BUILD)/python $(PYTHON) -m pytest -q tests/python
-
-bench:: bench-python
-bench-python: python
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/python_call.py
 
 # auditwheel copies in the shared libraries. It looks for patchelf on the PATH.
 wheel: venv
@@ -33,11 +26,3 @@ wheel-test: wheel
 source-test:
 	@scripts/setup.sh build python
 	CMAKE_ARGS="$(same_flags)" scripts/check_install.sh git+file://$(CURDIR)@$$(git rev-parse HEAD)
-
-package-test: all
-	rm -rf $(BUILD)/package
-	cmake --install $(BUILD) --prefix $(BUILD)/package/prefix >/dev/null
-	cmake -S examples/cpp -B $(BUILD)/package/example -G Ninja \
-	  -DCMAKE_PREFIX_PATH=$(abspath $(BUILD))/package/prefix >/dev/null
-	cmake --build $(BUILD)/package/example
-	$(BUILD)/package/example/best_rows | grep -A5 sharpe

@@ -1,4 +1,4 @@
-"""The GPU's commands and messages, and the CUDA launcher against the stand-in driver of tests/engine/gpu/mock."""
+"""The GPU's commands and messages, and the CUDA launcher on the stand-in driver of tests/engine/gpu/mock."""
 
 import csv
 import io

@@ -1,2 +1,2 @@
-hullspeed_test(engine test_support Boost::headers)
+hullspeed_test(engine test_support Boost::headers SHARDS 3)
 add_subdirectory(gpu)

@@ -1,6 +1,19 @@
-.PHONY: ladder precision peers test-bench
+# The benchmarks. docs/performance.md, ladder.md, peers.md and precision.md give their figures.
+.PHONY: bench bench-engine bench-load bench-walkforward bench-python bench-scale ladder precision peers
 
 BENCH_PYTHON = PYTHONPATH=$(BUILD)/python $(PYTHON)
+
+bench: bench-engine bench-load bench-walkforward bench-python bench-scale
+
+bench-engine bench-load bench-walkforward: bench-%: all
+	cmake --build $(BUILD) --target bench_$*
+	$(BUILD)/bench/bench_$*
+
+bench-python: python
+	$(BENCH_PYTHON) bench/python_call.py
+
+bench-scale: all venv
+	$(PYTHON) bench/scale.py $(BUILD)/hullspeed
 
 ladder: python venv
 	@$(BENCH_PYTHON) -m bench.ladder $(if $(QUICK),--quick) --json $(BUILD)/ladder.json \
@@ -15,7 +28,3 @@ peers: python venv
 	  $(PYTHON) -m pip install -q --disable-pip-version-check $$peer >&2 || echo "Could not install $$peer" >&2; \
 	done
 	@$(BENCH_PYTHON) -m bench.peers $(DATA) --json $(BUILD)/peers.json $(ARGS)
-
-test:: test-bench
-test-bench: python venv
-	$(BENCH_PYTHON) -m pytest -q tests/bench
