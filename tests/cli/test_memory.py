@@ -1,7 +1,7 @@
 """One combination's details take memory for what was asked for, and none for each step of an indicator."""
 
-import os
 import subprocess
+import sys
 
 SIX_INDICATORS = """\
 strength = rsi(close, 14)
@@ -14,20 +14,24 @@ long = strength > 50 and trend > 20 and line > 0 and close < band and slow > 40
 stop_loss = 3 * span / close
 """
 
+# A process inherits its parent's peak, so a small interpreter starts the command in place of pytest.
+MEASURE = """\
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
-def peak_kilobytes(cli, *arguments):
-    with cli.start(*arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return usage.ru_maxrss
+
+def peak_memory(cli, *arguments):
+    line = [sys.executable, "-S", "-c", MEASURE, cli.program, *arguments]
+    return int(subprocess.run(line, cwd=cli.folder, check=True, capture_output=True).stdout)
 
 
 def test_details_stay_within_twice_a_sweeps_memory(cli):
     (cli.folder / "six.strategy").write_text(SIX_INDICATORS)
     cli("synth", "--bars", 300_000, "-o", "long.csv")
     inputs = ("six.strategy", "long.csv", "--engine", "cpu")
-    limit = 2 * peak_kilobytes(cli, "sweep", *inputs)
-    assert peak_kilobytes(cli, "backtest", *inputs) < limit
-    assert peak_kilobytes(cli, "verify", *inputs) < limit
-    assert peak_kilobytes(cli, "sweep", *inputs, "--report", "report.html") < limit
+    limit = 2 * peak_memory(cli, "sweep", *inputs)
+    assert peak_memory(cli, "backtest", *inputs) < limit
+    assert peak_memory(cli, "verify", *inputs) < limit
+    assert peak_memory(cli, "sweep", *inputs, "--report", "report.html") < limit
