@@ -15,7 +15,7 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 /// `size` is the scale of the numbers that `value` was made from. Both are finite, or both are NaN, which
 /// means undefined. A condition is 1, 0 or undefined.
 ///
-/// A size is NOT a bound on its value: a `stdev` has the mean size of its window, which it may far exceed.
+/// A size is not a bound on its value: a `stdev` has the mean size of its window, which it may far exceed.
 struct Value {
   double value = not_a_number;
   double size = not_a_number;

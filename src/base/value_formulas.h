@@ -2,7 +2,7 @@
 // implements.
 //
 // It is written in the C that C++, OpenCL and CUDA share, so the host and the GPU compile the same text.
-// base/value.h and the GPU's value64.cl supply FORMULA, Value, sized(), undefined(), is_defined(), lesser(),
+// base/value.h and the GPU's prelude supply FORMULA, Value, sized(), undefined(), is_defined(), lesser(),
 // greater() and tie_tolerance.
 
 // Overflow makes a value undefined.

@@ -51,6 +51,7 @@ class CallersCore {
 
 }  // namespace
 
+/// oneTBB's threads.
 struct Workers::Arena {
   explicit Arena(int threads) : arena(threads) {
     // oneTBB starts no more threads than there are cores unless it is told to.

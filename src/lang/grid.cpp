@@ -11,6 +11,7 @@
 namespace hullspeed {
 namespace {
 
+/// Tests combinations against a program's `require` lines.
 class Requirements {
  public:
   explicit Requirements(const lang::Program& program)

@@ -82,6 +82,7 @@ struct Spelling {
   bool chains = false;  ///< f(a, b, c) is f(f(a, b), c).
 };
 
+/// One row of the table.
 struct Primitive {
   Op op;
   std::string_view id;  ///< The enumerator's name. GPU kernels know the operation as OP_ and this.

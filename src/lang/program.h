@@ -74,17 +74,20 @@ std::optional<Setting> setting_named(std::string_view name);
 /// In the order of data::CalendarField.
 inline constexpr std::array<std::string_view, 4> calendar_names = {"hour", "minute", "weekday", "day_number"};
 
+/// A named series, a rule or a setting.
 struct Definition {
   std::string name;
   TermId term = no_term;
   Place place;  ///< Of the expression.
 };
 
+/// Longer bars that the strategy reads, with their length in nanoseconds.
 struct Timeframe {
   std::int64_t period = 0;
   Place place;
 };
 
+/// What a front end makes of a strategy, and what the planner reads.
 struct Program {
   Source source;
   std::vector<Term> terms;

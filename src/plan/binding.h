@@ -12,6 +12,7 @@
 
 namespace hullspeed::plan {
 
+/// The arrays behind a program's columns and calendar fields, on each of its timeframes.
 struct Binding {
   /// Throws Error for what the bars cannot supply.
   Binding(const lang::Program& program, const Bars& bars);

@@ -27,6 +27,7 @@ struct Result {
   bool is_constant() const { return node == no_node; }
 };
 
+/// Adds the nodes of each combination to one graph, and folds whatever is constant for it.
 class Builder {
  public:
   Builder(const Strategy& strategy, const Binding& binding, std::size_t combinations);

@@ -9,6 +9,7 @@
 
 namespace hullspeed::plan {
 
+/// A list of nodes with a hash table that finds equal ones.
 class Graph {
  public:
   /// `expected` is a guess at the number of nodes.

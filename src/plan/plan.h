@@ -93,6 +93,7 @@ struct NamedSeries {
   NodeId node = no_node;
 };
 
+/// The series of a batch of combinations, and how each combination trades on them.
 struct Plan {
   std::vector<Node> nodes;
   std::vector<std::span<const double>> inputs;  ///< Columns and calendar fields, each of its node's frame.

@@ -12,6 +12,7 @@
 
 namespace hullspeed::plan {
 
+/// A strategy together with the bars that it is bound to.
 struct Planner::Bound {
   Strategy strategy;
   Binding binding;

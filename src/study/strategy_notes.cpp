@@ -49,7 +49,11 @@ std::vector<Value> constants_at(const Strategy& strategy, std::uint64_t varied, 
       case Term::Kind::operation:
         values.push_back(lang::fold(term.op, value(term.a), value(term.b), value(term.c)));
         break;
-      default: values.push_back(value(term.a));
+      case Term::Kind::column:
+      case Term::Kind::calendar:
+      case Term::Kind::window:
+      case Term::Kind::lag:
+      case Term::Kind::weight: values.push_back(value(term.a));
     }
   }
   return values;

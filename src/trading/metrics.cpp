@@ -37,6 +37,7 @@ struct Figures : Tally, Basis {
   }
 };
 
+/// The whole definition of one metric.
 struct MetricRow {
   Metric metric;
   std::string_view name;

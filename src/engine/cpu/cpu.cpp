@@ -95,6 +95,7 @@ class Run {
   ShortcutCounts shortcuts_;
 };
 
+/// Cuts a job into chunks of combinations, and runs them on its threads.
 class CpuEngine : public Engine {
  public:
   explicit CpuEngine(Options options)

@@ -23,6 +23,7 @@ enum class Shortcut : std::uint8_t {
   count,
 };
 
+/// How often each was taken.
 class ShortcutCounts {
  public:
   void add(Shortcut shortcut) { ++counts_[static_cast<std::size_t>(shortcut)]; }

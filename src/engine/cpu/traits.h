@@ -8,6 +8,7 @@
 
 namespace hullspeed::cpu {
 
+/// What is known of one node before any bar is read.
 struct Traits {
   bool never_defined = false;    ///< Undefined on every bar, such as a window longer than the data.
   bool windowed = false;         ///< Made from sum, wma or stdev by operations that have error bounds.

@@ -11,6 +11,7 @@
 namespace hullspeed::gpu {
 namespace {
 
+/// The engine that make_automatic() describes.
 class Automatic final : public Engine {
  public:
   Automatic(std::unique_ptr<Engine> cpu, std::function<std::unique_ptr<Engine>()> open, double least_work)

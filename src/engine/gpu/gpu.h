@@ -21,6 +21,7 @@ struct DeviceInfo {
   std::uint64_t memory = 0;
 };
 
+/// The devices that this machine has.
 struct Inventory {
   std::vector<DeviceInfo> devices;  ///< CUDA's first.
   std::vector<std::string> notes;   ///< Why CUDA or OpenCL offers none.

@@ -11,6 +11,7 @@
 
 namespace hullspeed::gpu {
 
+/// An open device, which threads take turns to use.
 class Runner {
  public:
   /// A `memory_limit` of 0 leaves it to the device.

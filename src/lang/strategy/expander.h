@@ -14,6 +14,7 @@
 
 namespace hullspeed::lang {
 
+/// Turns the statements of one strategy into terms, each when it is first needed.
 class Expander {
  public:
   Expander(Program& program, const Scope& user);

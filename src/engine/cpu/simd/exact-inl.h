@@ -1,6 +1,7 @@
 // Vector twins of base/value_formulas.h and reference/primitives.cpp: the same operations in the same order,
 // on several bars at once. Nothing here may use MulAdd, or Min and Max where a NaN would matter.
 
+/// A Value in each lane.
 struct Values {
   V value;
   V size;
@@ -84,6 +85,7 @@ void choose(const Word* which, const Word* defined, Operand set, Operand clear, 
   }
 }
 
+/// A reference::CompensatedSum in each lane.
 struct CompensatedSums {
   V sum;
   V lost;

@@ -136,7 +136,7 @@ struct Kernels {
                   std::size_t rows);
   /// The population variance of each n rows. Reads n - 1 rows before `in`.
   void (*variance)(const double* in, std::size_t n, double* out, std::size_t rows);
-  /// Codes, in bar order, where the taps exceed margin and where they are below -margin.
+  /// Marks, in bar order, where the taps exceed margin and where they are below -margin.
   /// Returns whether one or the other holds on every bar.
   bool (*compare)(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below);
   /// Rounds the taps to 16-bit codes. Returns whether none lay within `slack` of a half. Unless it `clamps`,

@@ -5,7 +5,7 @@
 // (tolerance + slack) M is a sure yes, and one at or below (tolerance - slack) M a sure no. For exact
 // operands the slack is 0, and these are the reference's own test.
 
-// The reach of one word of a series. Its size is NaN unless every bar is defined and well scaled.
+// The range of one word of a series. Its size is NaN unless every bar is defined and well scaled.
 typedef struct {
   real lowest;
   real highest;

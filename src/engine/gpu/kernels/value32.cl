@@ -52,6 +52,6 @@ FUNCTION Value apply(int op, Value a, Value b, Value c) {
     case OP_multiply: return times(a, b);
     case OP_min: return extreme(a, b, false);
     case OP_max: return extreme(a, b, true);
-    default: return c;
   }
+  return undefined();  // fp32_errors() lets no other operation come here.
 }

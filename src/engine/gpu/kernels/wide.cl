@@ -1,4 +1,4 @@
-// Tally and products that keep what they round away, in either precision. u is the unit roundoff of `real`.
+// Sums and products that keep what they round away, in either precision. u is the unit roundoff of `real`.
 //
 // Take any tree of these steps in which no term passes through more than m, and let A be the sum of the
 // terms' weighted magnitudes. `high` parts are split exactly, so only `low` parts are rounded. A step adds at

@@ -1,4 +1,4 @@
-// Tally, weighted averages, highs and lows at a cost that hardly depends on the window's length.
+// Sums, weighted averages, highs and lows at a cost that hardly depends on the window's length.
 //
 // The windows of a run of bars share their middle. Here are those of length 7 that end on bars 8 to 11:
 //

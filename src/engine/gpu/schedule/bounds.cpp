@@ -19,6 +19,7 @@ namespace {
 using plan::Node;
 using plan::Op;
 
+/// The rounding errors of one precision.
 struct Arithmetic {
   double unit;      ///< v.
   double rounding;  ///< What a result loses when it is stored, or made by one operation, over its size.
@@ -32,7 +33,7 @@ constexpr Arithmetic doubles{0x1p-53, 1.125 * 0x1p-53, 64 * 0x1p-53};
 /// reference's own rounding is 1/32 of v^2.
 constexpr Arithmetic float_pairs{0x1p-24, 10 * 0x1p-48, 0x1p-20};
 
-/// Whether scaling by it keeps a well scaled operand in range, and sizes in step.
+/// Whether scaling by it keeps a well-scaled operand in range, and sizes in step.
 bool is_well_scaled_factor(const Node& node) {
   const double magnitude = std::abs(node.constant.value);
   return node.op == Op::constant && magnitude >= 0x1p-20 && magnitude <= 0x1p20 &&

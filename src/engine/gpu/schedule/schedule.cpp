@@ -15,6 +15,7 @@ using plan::Node;
 using plan::NodeId;
 using plan::Op;
 
+/// Sorts nodes into levels, gives each its memory, and groups their tasks by kernel.
 class Scheduler {
  public:
   Scheduler(const plan::Plan& plan, std::span<const double> errors, Precision precision)

@@ -28,6 +28,7 @@ struct Stage {
   std::vector<HostWork> host_work;  ///< Done before any of the threads.
 };
 
+/// What to upload and what to launch for one batch.
 struct Schedule {
   Layout layout;
   std::vector<Stage> stages;
