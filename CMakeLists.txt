@@ -51,7 +51,7 @@ endfunction()
 
 # Each part may include only those before it.
 foreach(part base data table lang plan trading engine engine/reference engine/cpu engine/gpu engine/select study
-             report cli cli/program)
+             report run cli cli/program)
   add_subdirectory(src/${part})
 endforeach()
 

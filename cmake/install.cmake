@@ -10,7 +10,7 @@ endif()
 
 add_library(hullspeed_library INTERFACE)
 set_target_properties(hullspeed_library PROPERTIES EXPORT_NAME hullspeed::hullspeed)
-target_link_libraries(hullspeed_library INTERFACE hullspeed_report)
+target_link_libraries(hullspeed_library INTERFACE hullspeed_run)
 target_compile_features(hullspeed_library INTERFACE cxx_std_20)
 
 get_property(parts GLOBAL PROPERTY HULLSPEED_PARTS)

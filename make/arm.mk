@@ -15,4 +15,4 @@ test-arm: $(arm_root).done
 	  $(foreach kind,PACKAGE LIBRARY INCLUDE,-DCMAKE_FIND_ROOT_PATH_MODE_$(kind)=ONLY) \
 	  -DCMAKE_EXE_LINKER_FLAGS=-Wl,-rpath-link,$(arm_libraries) >/dev/null
 	cmake --build $(BUILD)-arm --target test_engine
-	HULLSPEED_TEST_DEVICE=none qemu-aarch64 -L $(arm_root) $(BUILD)-arm/tests/engine/test_engine --gtest_brief=1
+	HULLSPEED_TEST_DEVICE=none qemu-aarch64 -L $(arm_root) $(BUILD)-arm/tests/test_engine --gtest_brief=1

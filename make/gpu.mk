@@ -14,11 +14,11 @@ gpu: all venv
 	@$(configure) -B $(BUILD) -DHULLSPEED_TESTS=ON >/dev/null
 	cmake --build $(BUILD) --target test_gpu test_engine bench_gpu
 	$(on_device) $(BUILD)/tests/engine/gpu/test_gpu --gtest_brief=1
-	$(on_device) $(BUILD)/tests/engine/test_engine --gtest_brief=1 --gtest_filter='*gpu*:Properties.*:Rationals.*'
+	$(on_device) $(BUILD)/tests/test_engine --gtest_brief=1 --gtest_filter='*gpu*:Properties.*:Rationals.*'
 	@if [ -n "$(sanitizer)" ] && [ -n "$(filter cuda:%,$(DEVICE))" ]; then set -ex; \
 	  $(on_device) $(sanitizer) --error-exitcode 1 $(BUILD)/tests/engine/gpu/test_gpu --gtest_brief=1 \
 	    --gtest_filter='Fp32.*:Fp64.*:-*Cancelled'; \
-	  $(on_device) HULLSPEED_CASES=0.2 $(sanitizer) --error-exitcode 1 $(BUILD)/tests/engine/test_engine \
+	  $(on_device) HULLSPEED_CASES=0.2 $(sanitizer) --error-exitcode 1 $(BUILD)/tests/test_engine \
 	    --gtest_brief=1 --gtest_filter='Properties.EnginesAgree*'; \
 	else echo "compute-sanitizer was not run: it needs to be installed, and a cuda device."; fi
 	$(BUILD)/bench/bench_gpu $(DEVICE) $(COMBINATIONS) $(BARS) > $(BUILD)/gpu.csv

@@ -1,9 +1,10 @@
 # The Python package: its extension, its stubs and its wheel.
 .PHONY: python stubs wheel wheel-test source-test
 
-# With paths made relative, a wheel's build finds the ordinary build's objects in ccache.
+# With paths made relative and the same compiler, a wheel's build finds the ordinary build's objects in ccache.
 export CCACHE_BASEDIR ?= $(CURDIR)
-same_flags = -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache) -DHULLSPEED_WERROR=$(WERROR)
+same_flags = -DCMAKE_CXX_COMPILER_LAUNCHER=$(shell command -v ccache) -DHULLSPEED_WERROR=$(WERROR) \
+             -DCMAKE_CXX_COMPILER=$(shell command -v $${CXX:-c++})
 
 python: all venv
 	@$(configure) -B $(BUILD) -DHULLSPEED_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON)) >/dev/null

@@ -8,9 +8,7 @@ test: test-build test-cpp test-sanitized test-scripts package-test
 test-tools:
 	@scripts/setup.sh $(filter-out fuzz arm,$(basename $(notdir $(wildcard packages/*.txt))))
 
-define build_tests
-$(configure) -B $(BUILD) -DHULLSPEED_TESTS=ON >/dev/null && cmake --build $(BUILD)
-endef
+build_tests = $(configure) -B $(BUILD) -DHULLSPEED_TESTS=ON >/dev/null && cmake --build $(BUILD)
 run_ctest = ctest --output-on-failure -j $(CMAKE_BUILD_PARALLEL_LEVEL) --test-dir
 
 # pip uses one core and often waits, so it runs beside the compiler.
@@ -21,17 +19,18 @@ test-cpp: test-tools
 	@$(build_tests)
 	$(run_ctest) $(BUILD)
 
-# $(call build_sanitized,FOLDER,SANITIZERS) makes a second build of the C++ tests.
+# $(call build_sanitized,FOLDER,SANITIZERS,OPTIONS) makes a second build of the C++ tests.
 define build_sanitized
 @$(configure) -B $(1) -DHULLSPEED_TESTS=ON -DHULLSPEED_SANITIZE=$(2) -DCMAKE_BUILD_TYPE=None \
-  -DCMAKE_CXX_FLAGS=-g1 >/dev/null
+  -DCMAKE_CXX_FLAGS=-g1 $(3) >/dev/null
 cmake --build $(1) --target cpp_tests
 endef
 comma := ,
 
 # Every test runs under the sanitizers, but on a share of the random cases that the plain build has tried.
+# Clang instruments code in half the time that g++ takes.
 test-sanitized: test-tools
-	$(call build_sanitized,$(BUILD)-asan,address$(comma)undefined)
+	$(call build_sanitized,$(BUILD)-asan,address$(comma)undefined,-DCMAKE_CXX_COMPILER=clang++-22)
 	HULLSPEED_CASES=$${HULLSPEED_CASES:-0.2} $(run_ctest) $(BUILD)-asan
 
 # Not part of `make test`. The GPU's tests are left out, since its drivers are not built for TSan.
@@ -50,8 +49,9 @@ run_pytest = $(call python_on,$(BUILD)) -m pytest -q -n $(CMAKE_BUILD_PARALLEL_L
 installed-package: all
 	@$(call install_from,$(BUILD))
 
-test-scripts: test-tools python installed-package
-	$(run_pytest) --durations 10
+# The tests of vectorbt switch numba's compiler off for their whole process, so the oracles run apart.
+test-scripts: test-oracles
+	$(run_pytest) --ignore tests/oracles
 
 $(addprefix test-,$(pytest_folders)): test-%: test-tools python installed-package
 	$(run_pytest) tests/$*

@@ -1,16 +1,18 @@
 find_package(GTest REQUIRED)
 add_custom_target(cpp_tests)
 
-# The test program test_NAME, from the .cpp files of the current folder and the libraries named. CTest runs a
-# slow one as several SHARDS side by side.
+# The test program test_NAME, from the .cpp files of some FOLDERS here. Most of the time to compile one goes to
+# GoogleTest's headers, so small folders share a program. CTest runs a slow one as several SHARDS side by side.
 function(hullspeed_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS "")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS "FOLDERS;LIBRARIES")
+  list(TRANSFORM arg_FOLDERS PREPEND ${PROJECT_SOURCE_DIR}/tests/)
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
   add_executable(test_${name} ${sources})
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(test_${name} PRIVATE HULLSPEED_ROOT="${PROJECT_SOURCE_DIR}")
   target_compile_options(test_${name} PRIVATE -O0) # Tests spend their time in the product.
-  target_link_libraries(test_${name} PRIVATE ${arg_UNPARSED_ARGUMENTS} GTest::gmock_main)
+  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
   set_target_properties(test_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   add_dependencies(cpp_tests test_${name})
   if(NOT arg_SHARDS)
@@ -25,8 +27,9 @@ function(hullspeed_test name)
   endforeach()
 endfunction()
 
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(folder ${folders})
-  cmake_path(GET folder PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+add_subdirectory(support)
+hullspeed_test(engine FOLDERS trading engine LIBRARIES test_support Boost::headers SHARDS 3)
+hullspeed_test(study FOLDERS table study report run LIBRARIES hullspeed_run SHARDS 2)
+add_subdirectory(engine/gpu)
+hullspeed_test(data FOLDERS base data LIBRARIES hullspeed_data ZLIB::ZLIB LibArchive::LibArchive)
+hullspeed_test(lang FOLDERS lang plan LIBRARIES test_support)

@@ -3,29 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import Any, Unpack
 
 from . import _core
 from ._bars import Data
 from ._study import Options, Params, Strategy, Study
 from ._table import FilePath, Table
-
-
-class _SeriesOnFirstRead:
-    """Stands behind the field `series`, which takes 8 bytes a bar for each name and is seldom wanted."""
-
-    def __get__(self, result: Backtest | None, owner: type | None = None) -> Table:
-        if result is None:
-            raise AttributeError("series")  # Tells dataclass that the field has no default.
-        if vars(result)["series"] is None:
-            study = result._study
-            with study.run() as arguments:
-                columns = _core.backtest_series(*arguments, study.metrics, list(result._params().values()))
-            vars(result)["series"] = study.table(columns)
-        return cast(Table, vars(result)["series"])
-
-    def __set__(self, result: Backtest, series: Table | None) -> None:
-        vars(result)["series"] = series
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,15 +22,12 @@ class Backtest:
     equity: Table
     """The equity and drawdown at each close."""
     series: Table
-    """Every named series and rule. They are computed when first read."""
+    """Every named series and rule."""
     open_trade: dict[str, Any] | None
     """The position held at the end, valued at the last close."""
     _study: Study = field(compare=False)
     notes: list[str] = field(default_factory=list, compare=False)
     """What deserves a look in the strategy, the prices or the result."""
-
-    if not TYPE_CHECKING:
-        series = _SeriesOnFirstRead()
 
     def _params(self) -> dict[str, Any]:
         return {name: self.summary[name] for name in self._study.strategy.parameters}
@@ -69,8 +49,9 @@ class Backtest:
 def backtest_of(study: Study, combination: list[float] | None) -> Backtest:
     with study.run() as arguments:
         found = _core.backtest(*arguments, study.metrics, combination)
-    summary, trades, equity = (study.table(found[name]) for name in ("summary", "trades", "equity"))
-    series = cast(Table, None)  # Not yet computed.
+    summary, trades, equity, series = (
+        study.table(found[name]) for name in ("summary", "trades", "equity", "series")
+    )
     return Backtest(summary[0], trades, equity, series, found["open_trade"], study, found["notes"])
 
 

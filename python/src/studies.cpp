@@ -51,19 +51,13 @@ Dict evaluate_record(const Strategy& strategy, const Bars& bars, Run& run, const
 
 Dict backtest_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
                      const std::optional<std::vector<double>>& combination) {
-  auto options = run.options<BacktestOptions>(metrics);
-  options.keep_series = false;
+  const auto options = run.options<BacktestOptions>(metrics);
   auto found = run([&] { return run_backtest(strategy, bars, combination, options); });
+  ResultTable series = std::move(found.result.series);
   Dict record = record_of(std::move(found.result));
+  record["series"] = to_columns(std::move(series));
   record["notes"] = texts_of(found.notes);
   return record;
-}
-
-Dict series_columns(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics,
-                    const std::optional<std::vector<double>>& combination) {
-  auto options = run.options<BacktestOptions>(metrics);
-  options.engine = {.engine = "reference"};  // Another would add only a summary and trades.
-  return to_columns(run([&] { return run_backtest(strategy, bars, combination, options).result.series; }));
 }
 
 Dict verify_record(const Strategy& strategy, const Bars& bars, Run& run, const Names& metrics, bool all,
@@ -131,8 +125,6 @@ void bind_studies(nb::module_& module) {
   module.def("evaluate", evaluate_record, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(),
              "combinations"_a);
   module.def("backtest", backtest_record, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(),
-             "combination"_a.none());
-  module.def("backtest_series", series_columns, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(),
              "combination"_a.none());
   module.def("verify", verify_record, "strategy"_a, "bars"_a, "run"_a, "metrics"_a.none(), "all"_a,
              "sample"_a.none(), "seed"_a);

@@ -17,7 +17,8 @@ void add_data_notes(std::vector<Note>& notes, const Bars& bars);
 void add_backtest_notes(std::vector<Note>& notes, const Backtest& result);
 void add_choice_notes(std::vector<Note>& notes, const std::optional<Choice>& choice);
 
-/// Is shown a sweep's rows as they pass, and notes if none closed a trade. That takes the metric `trades`.
+/// Watches a sweep's rows, and gives a note if no combination closed a trade. It can tell only if the rows
+/// have the metric `trades`.
 class RowChecks {
  public:
   void add(const ResultTable& rows);

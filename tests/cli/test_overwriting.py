@@ -39,11 +39,11 @@ def test_a_link_to_an_input_is_refused(cli, link, target):
     assert contents(cli.folder) == before
 
 
-@pytest.mark.parametrize("command", ["sweep", "verify"])
+@pytest.mark.parametrize("command", ["sweep cross.strategy", "verify cross.strategy", "inspect"])
 def test_results_are_not_appended_to_the_prices(cli, command):
     before = contents(cli.folder)
     with open(cli.folder / "bars.csv", "a") as prices:
-        assert "standard output leads to" in cli.refusal(command, "cross.strategy", "bars.csv", stdout=prices)
+        assert "standard output leads to" in cli.refusal(*command.split(), "bars.csv", stdout=prices)
     assert contents(cli.folder) == before
 
 

@@ -34,7 +34,7 @@ Outcome expect_taken(cpu::Shortcut shortcut, const Sweep& sweep) {
     const Outcome outcome =
         cpu::make_engine({.threads = 1, .simd = target, .shortcuts = &taken})->run(sweep.job());
     EXPECT_EQ(difference(sweep, expected, outcome), "") << target;
-    const bool needs_codes = shortcut == quantized_comparison || shortcut == late_open_word;
+    const bool needs_codes = shortcut == quantized_comparison || shortcut == late_equal_codes;
     EXPECT_EQ(taken[shortcut] > 0, !needs_codes || cpu::kernels_for(target).quantize != nullptr) << target;
   }
   double most_trades = 0;
@@ -120,13 +120,13 @@ TEST(Shortcuts, AGridOfStopsSharesItsSearches) {
 }
 
 TEST(Shortcuts, TiesAreFoundLateInALongTile) {
-  expect_taken(late_open_word, Sweep(R"(
+  expect_taken(late_equal_codes, Sweep(R"(
 param fast = [2, 3, 300, 2900]
 param slow = [6, 7, 320, 3000]
 long = sma(close, fast) > sma(close, slow)
 short = sma(close, fast) < sma(close, slow)
 fill = close)",
-                                     awkward_bars(1, 18'000)));
+                                       awkward_bars(1, 18'000)));
 }
 
 TEST(Shortcuts, AccountsThatShareAVectorFareDifferently) {

@@ -1,6 +1,5 @@
 """What all studies have in common: their notes, their care of the input files, and the smallest grid."""
 
-import dataclasses
 import pickle
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -76,19 +75,11 @@ def test_a_long_table_is_saved_whole(tmp_path):
     assert_same(hullspeed.load(tmp_path / "long.csv"), bars)
 
 
-def test_series_are_computed_once_and_only_when_read(bars, monkeypatch):
-    calls, compute = [], hullspeed._core.backtest_series
-    monkeypatch.setattr(hullspeed._core, "backtest_series", lambda *all: calls.append(1) or compute(*all))
-    result = hullspeed.backtest(FIXED, bars)
-    copy = pickle.loads(pickle.dumps(result))
-    assert "Trades" in repr(result)
-    assert not calls
-    assert result.series is result.series
-    assert len(calls) == 1
-    assert type(result.series) is hullspeed.Table
-    np.testing.assert_allclose(result.series["mean"][4:], np.convolve(bars["close"], np.ones(5) / 5, "valid"))
-    assert_same(copy.series, result.series)
-    assert "series" in [field.name for field in dataclasses.fields(result)]
+def test_a_backtests_series_outlast_a_change_to_the_callers_array():
+    closes = np.arange(100.0, 150.0)
+    result = hullspeed.backtest("mean = sma(close, 5)\nlong = close > mean\nfill = close", closes)
+    closes *= 2
+    assert result.series["mean"][-1] == 147
 
 
 def test_every_study_takes_a_strategy_without_parameters(bars, tmp_path):

@@ -48,7 +48,8 @@ class InterruptedEngine : public Engine {
  public:
   std::string describe() const override { return engine_->describe(); }
   Outcome run(const Job& job) override {
-    if ((combinations_ += job.combinations.count) > 10) throw Cancelled();
+    combinations_ += job.combinations.count;
+    if (combinations_ > 10) throw Cancelled();
     return engine_->run(job);
   }
 

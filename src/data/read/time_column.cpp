@@ -113,7 +113,7 @@ TimeReading read_as_epochs_of_any_unit(const PackedStrings& cells) {
 /// The rest of a sentence about a cell that `format` could not read, if the limit on years may be the reason.
 /// Otherwise empty.
 std::string year_limit_met(std::string_view cell, const std::string& format) {
-  const std::string outside = fmt::format("is outside {}", supported_years);
+  std::string outside = fmt::format("is outside {}", supported_years);
   if (format.find('%') != format.npos) return has_unsupported_year(cell, format) ? outside : "";
   double number = 0;
   const bool numeric = parse_double(cell, number).ptr == cell.data() + cell.size() && has_digit(cell);

@@ -62,6 +62,7 @@ struct Exact {
   void look_back(std::size_t bars) const { array->history = std::max(array->history, lag + bars); }
 };
 
+/// One tile of a condition, or of both directions of a comparison, at one bit a bar.
 /// Planes 0 and 1 hold answers, and plane 2 the bars on which they are defined.
 struct BitArray : Buffer {
   BitArray() : Buffer(bits) {}

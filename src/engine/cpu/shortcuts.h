@@ -13,7 +13,7 @@ enum class Shortcut : std::uint8_t {
   filter_not_stored,     ///< A filter was compared with its input as it ran.
   self_comparison,       ///< A series was compared with itself.
   quantized_comparison,  ///< A tile was compared in 16-bit codes.
-  late_open_word,        ///< Equal codes were found beyond the words that OpenWords tells apart.
+  late_equal_codes,      ///< Two series had equal codes past a tile's first 4,096 bars.
   flat_stretch,          ///< One answer from the reference stood for several bars.
   mirrored_rule,         ///< `short = not long`: the rule's bits served as the position.
   entries_only,          ///< With no exit rules, one latch gave the position.
@@ -23,7 +23,7 @@ enum class Shortcut : std::uint8_t {
   count,
 };
 
-/// How often each was taken.
+/// The number of times that a run took each shortcut.
 class ShortcutCounts {
  public:
   void add(Shortcut shortcut) { ++counts_[static_cast<std::size_t>(shortcut)]; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "engine/reference/primitives.h"
 
@@ -83,6 +84,7 @@ std::vector<Value> Runner::Lock::read_operand(std::uint64_t operand, int bars) {
 
 void Runner::Lock::run_on_host(const HostWork& work) {
   if (monitor_ != nullptr) monitor_->check();
+  if (work.node.condition) throw std::logic_error("A primitive that yields a condition needs a GPU kernel.");
   const wire::Task& task = work.task;
   const auto a = read_operand(task.a, task.bars), b = read_operand(task.b, task.bars),
              c = read_operand(task.c, task.bars);

@@ -30,11 +30,35 @@ struct Signals {
   bool permit_entry = true;  ///< Whether every setting that is given is positive.
 };
 
-/// The nodes that signals_at() reads.
+/// Where each series stands in the list that signal_nodes() makes. The entry settings come last.
+namespace place {
+enum : std::uint8_t {
+  hold_long,
+  enter_long,
+  exit_long,
+  hold_short,
+  enter_short,
+  exit_short,
+  stop_loss,
+  take_profit,
+  trailing_stop,
+  size,
+  count
+};
+}  // namespace place
+
 std::vector<plan::NodeId> signal_nodes(const plan::Setup& setup) {
-  std::vector<plan::NodeId> ids;
-  std::ranges::copy(setup.rules(), std::back_inserter(ids));
-  std::ranges::copy(setup.entry_settings(), std::back_inserter(ids));
+  std::vector<plan::NodeId> ids(place::count);
+  ids[place::hold_long] = setup.long_side.hold;
+  ids[place::enter_long] = setup.long_side.enter;
+  ids[place::exit_long] = setup.long_side.exit;
+  ids[place::hold_short] = setup.short_side.hold;
+  ids[place::enter_short] = setup.short_side.enter;
+  ids[place::exit_short] = setup.short_side.exit;
+  ids[place::stop_loss] = setup.stop_loss;
+  ids[place::take_profit] = setup.take_profit;
+  ids[place::trailing_stop] = setup.trailing_stop;
+  ids[place::size] = setup.size;
   return ids;
 }
 
@@ -43,10 +67,11 @@ Signals signals_at(SeriesBlock series, std::size_t index) {
   const auto permits = [&](std::span<const Value> setting) {
     return setting.empty() || is_positive(setting[index]);
   };
-  return {{value(0), value(1), value(2)},
-          {value(3), value(4), value(5)},
-          {value(6), value(7), value(8), value(9)},
-          std::ranges::all_of(series.subspan(6), permits)};
+  return {
+      {value(place::hold_long), value(place::enter_long), value(place::exit_long)},
+      {value(place::hold_short), value(place::enter_short), value(place::exit_short)},
+      {value(place::stop_loss), value(place::take_profit), value(place::trailing_stop), value(place::size)},
+      std::ranges::all_of(series.subspan(place::stop_loss), permits)};
 }
 
 /// What one close decided.

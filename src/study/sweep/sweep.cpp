@@ -45,7 +45,7 @@ class BatchRunner {
   /// The rows of the next batch.
   ResultTable next() {
     auto saved = checkpoint_ ? checkpoint_->load(rest_.begin) : std::nullopt;
-    return table_of(job_, saved ? restore(*std::move(saved)) : compute());
+    return table_of(job_, saved ? restore(*saved) : compute());
   }
 
  private:

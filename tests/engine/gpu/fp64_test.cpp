@@ -123,6 +123,7 @@ TEST_F(Fp64, CountsItsWorkAndCanBeCancelled) {
     monitor.cancelled = true;
   });
   EXPECT_THROW(fp64().run(long_job), Cancelled);
+  interrupter.wait();
   expect_as_reference(fp64(), sweep);
 }
 

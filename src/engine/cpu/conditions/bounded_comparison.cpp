@@ -65,7 +65,7 @@ void BoundedComparison::by_codes(Tile& tile, const QuantizedSeries& x, const Qua
   constexpr int most_looks = 48;
   int looks = 0;
   settle(tile, open, [&](Bar bar) {
-    if (bar / 64 > 63) tile.shortcuts->add(Shortcut::late_open_word);
+    if (bar / 64 > 63) tile.shortcuts->add(Shortcut::late_equal_codes);
     const auto stripe = static_cast<std::uint32_t>(tile.stripe), offset = static_cast<std::uint32_t>(bar);
     const std::size_t place = offset % stripe * tile.kernels.lanes + offset / stripe;
     const double gap =

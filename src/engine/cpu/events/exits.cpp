@@ -2,7 +2,7 @@
 
 namespace hullspeed::cpu {
 
-OpenTrade next_entry(const Tile& tile, const RuleOrders& orders, Bar bar, std::size_t waiting) {
+EntrySignal next_entry(const Tile& tile, const RuleOrders& orders, Bar bar, std::size_t waiting) {
   if (waiting != no_side) {
     const Bar released = first_set(bar, tile.count, orders.releases(tile, waiting));
     bar = first_set(bar, released, orders.enters(tile, 1 - waiting));
@@ -13,7 +13,7 @@ OpenTrade next_entry(const Tile& tile, const RuleOrders& orders, Bar bar, std::s
   return {bar, test(orders.enters(tile, 1), bar), orders.slot_of(tile, bar)};
 }
 
-const Exit& ExitFinder::find(const Tile& tile, const OpenTrade& trade, const CarriedLevel& carried,
+const Exit& ExitFinder::find(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried,
                              Bar last) const {
   Exit& exit = as<Exit>()[trade.slot];
   if (exit.tag != tag_of(serial_, trade)) {
@@ -25,7 +25,7 @@ const Exit& ExitFinder::find(const Tile& tile, const OpenTrade& trade, const Car
   return exit;
 }
 
-Exit ExitFinder::by_rules(const Tile& tile, const OpenTrade& trade) const {
+Exit ExitFinder::by_rules(const Tile& tile, const EntrySignal& trade) const {
   const RuleOrders& rules = *context_.orders;
   const Bar due =
       context_.max_bars > 0 ? trade.signal_bar() + context_.delay + context_.max_bars : tile.count;
@@ -41,7 +41,7 @@ Exit ExitFinder::by_rules(const Tile& tile, const OpenTrade& trade) const {
                                                         context_.fills.size() - 1)]};
 }
 
-Exit ExitFinder::by_level(const Tile& tile, const OpenTrade& trade, const CarriedLevel& carried,
+Exit ExitFinder::by_level(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried,
                           Bar last) const {
   const double towards = direction(trade.side());
   const Value distance = distance_of(tile, trade, carried);

@@ -12,11 +12,12 @@ namespace hullspeed::cpu {
 
 inline constexpr std::uint32_t no_side = 2;
 
-/// A trade's entry, as far as its exits depend on it. It stands for no entry if its bar is the tile's count,
-/// and its side is then the one that is still waiting.
-struct OpenTrade {
-  OpenTrade() = default;
-  OpenTrade(Bar signal_bar, std::size_t side, std::uint32_t in_slot)
+/// The signal that opens a trade: its bar and its side, packed into one number. If the rest of a tile has no
+/// entry, the bar is the tile's count, and the side is the one that must wait for its rule to be false, if
+/// any.
+struct EntrySignal {
+  EntrySignal() = default;
+  EntrySignal(Bar signal_bar, std::size_t side, std::uint32_t in_slot)
       : code(static_cast<std::int32_t>(4 * signal_bar + side)), slot(in_slot) {}
 
   /// Counted from the start of the tile, so negative for a trade carried into it.
@@ -28,7 +29,7 @@ struct OpenTrade {
 };
 
 /// The first entry from `bar` on, where the side `waiting` must first be released.
-OpenTrade next_entry(const Tile& tile, const RuleOrders& orders, Bar bar, std::size_t waiting);
+EntrySignal next_entry(const Tile& tile, const RuleOrders& orders, Bar bar, std::size_t waiting);
 
 /// Where and how one cause would end one trade.
 struct Exit {
@@ -40,7 +41,7 @@ struct Exit {
 
   std::uint64_t tag;   ///< Which finder, tile and trade this is for.
   std::uint32_t when;  ///< 4 * bar + phase. The bar is the tile's count if the trade outlasts it.
-  OpenTrade next;      ///< The entry that follows.
+  EntrySignal next;    ///< The entry that follows.
   double price;        ///< Of the fill, before slippage.
   double ratio;        ///< Of the exit price to the entry price, after slippage.
   double anchor;       ///< The price that the level is measured from, as it stands on that bar.
@@ -85,15 +86,15 @@ class ExitFinder : public Buffer {
     std::uint64_t serial;
 
     /// Holds the trade's exit only if has() says so.
-    const Exit& of(const OpenTrade& trade) const { return exits[trade.slot]; }
-    bool has(const OpenTrade& trade) const { return of(trade).tag == tag_of(serial, trade); }
+    const Exit& of(const EntrySignal& trade) const { return exits[trade.slot]; }
+    bool has(const EntrySignal& trade) const { return of(trade).tag == tag_of(serial, trade); }
   };
   Found found() const { return {as<Exit>(), serial_}; }
 
   /// Looks no further than bar `last`, which must be the same whenever it is asked about this trade.
-  const Exit& find(const Tile& tile, const OpenTrade& trade, const CarriedLevel& carried, Bar last) const;
+  const Exit& find(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried, Bar last) const;
 
-  Value distance_of(const Tile& tile, const OpenTrade& trade, const CarriedLevel& carried) const {
+  Value distance_of(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried) const {
     return trade.signal_bar() < 0 ? carried.distance : distance_.in(tile)[trade.signal_bar()];
   }
   /// 1 if the level lies above its anchor, -1 if below.
@@ -102,12 +103,12 @@ class ExitFinder : public Buffer {
   }
 
  private:
-  static std::uint64_t tag_of(std::uint64_t serial, const OpenTrade& trade) {
+  static std::uint64_t tag_of(std::uint64_t serial, const EntrySignal& trade) {
     return serial | static_cast<std::uint32_t>(trade.code);
   }
 
-  Exit by_rules(const Tile& tile, const OpenTrade& trade) const;
-  Exit by_level(const Tile& tile, const OpenTrade& trade, const CarriedLevel& carried, Bar last) const;
+  Exit by_rules(const Tile& tile, const EntrySignal& trade) const;
+  Exit by_level(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried, Bar last) const;
 
   std::uint64_t serial_ = 0;
   ExitContext context_;

@@ -10,14 +10,14 @@ void ExitCauses::declare_inputs(StepList& steps) const {
   }
 }
 
-void ExitCauses::find(const Tile& tile, OpenTrade trade) const {
+void ExitCauses::find(const Tile& tile, EntrySignal trade) const {
   const Bar last = rules_->find(tile, trade, {}, 0).bar();
   for (const Level level : {fixed, trailing, target}) {
     if (levels_[level]) levels_[level]->find(tile, trade, carried_[level], last);
   }
 }
 
-bool ExitCauses::trails_nearer(const Tile& tile, OpenTrade trade) const {
+bool ExitCauses::trails_nearer(const Tile& tile, EntrySignal trade) const {
   if (!levels_[fixed]) return false;
   const double direction = -sign_of(trade.side());
   const auto price_of = [&](Level level) {
@@ -28,7 +28,7 @@ bool ExitCauses::trails_nearer(const Tile& tile, OpenTrade trade) const {
   return !trading::reaches(price_of(trailing), price_of(fixed), direction);
 }
 
-void ExitCauses::carry(const Tile& tile, OpenTrade trade) {
+void ExitCauses::carry(const Tile& tile, EntrySignal trade) {
   for (const Level level : {fixed, trailing, target}) {
     if (const ExitFinder* finder = levels_[level]) {
       carried_[level] = {finder->distance_of(tile, trade, carried_[level]), finder->found().of(trade).anchor};

@@ -24,11 +24,11 @@ class ExitCauses {
   }
 
   /// Has each cause find the trade's exit, unless it has.
-  void find(const Tile& tile, OpenTrade trade) const;
+  void find(const Tile& tile, EntrySignal trade) const;
   /// Of two stops that were found at the same moment, whether the trailing one is nearer.
-  bool trails_nearer(const Tile& tile, OpenTrade trade) const;
+  bool trails_nearer(const Tile& tile, EntrySignal trade) const;
   /// Keeps what the next tile needs of a trade whose exits were found beyond this one.
-  void carry(const Tile& tile, OpenTrade trade);
+  void carry(const Tile& tile, EntrySignal trade);
 
  private:
   enum Level : std::uint8_t { fixed, trailing, target };
@@ -69,7 +69,7 @@ class StopLoop {
   template <bool trails, class Recorder>
   void trade(const Tile& tile, const RangeInTile& part, Recorder& kept) {
     Recorder recorder = kept;  // A local copy stays in registers.
-    OpenTrade open = open_;
+    EntrySignal open = open_;
     const Operand sizes = size_.in(tile);
     const ExitFinder::Found signals = causes_.found(Reason::signal), stops = causes_.found(Reason::stop_loss),
                             trailers = causes_.found(Reason::trailing_stop),
@@ -78,7 +78,7 @@ class StopLoop {
     const double* fills = fills_ + tile.start + delay;
     const auto exits_end =
         static_cast<std::uint32_t>(std::min(4 * part.end, 4 * part.signals_end + Exit::by_signal));
-    const auto enter = [&](OpenTrade entry) {
+    const auto enter = [&](EntrySignal entry) {
       open = entry;
       if (open.signal_bar() >= part.signals_end) return false;
       recorder.enter(open.signal_bar() + delay, sign_of(open.side()), fills[open.signal_bar()],
@@ -122,7 +122,7 @@ class StopLoop {
   Bar delay_;
   ExitCauses causes_;
   Exact size_;
-  OpenTrade open_;  // While flat, its side is the one that is waiting.
+  EntrySignal open_;  // While flat, its side is the one that is waiting.
 };
 
 }  // namespace hullspeed::cpu

@@ -1,6 +1,7 @@
 #include "engine/cpu/exact/exact_compiler.h"
 
 #include <bit>
+#include <stdexcept>
 
 #include "engine/cpu/conditions/logic_compiler.h"
 #include "engine/cpu/exact/filter_compiler.h"
@@ -181,9 +182,9 @@ Exact ExactCompiler::compile(NodeId id) {
     case Op::smooth: return {filters_->values(id)};
     case Op::value_when: return with_state<reference::ValueWhen>(node);
     case Op::sum_since: return with_state<reference::SumSince>(node);
-    case Op::expand: break;
+    case Op::expand: return expanded(node);
   }
-  return expanded(node);
+  throw std::logic_error("The CPU engine has no case for this primitive.");
 }
 
 std::size_t ExactCompiler::longest_history() const {

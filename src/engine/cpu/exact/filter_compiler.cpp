@@ -55,7 +55,7 @@ void run_filters(const Tile& tile, std::vector<Filter<Out>>& filters) {
   }
   if (begin == tile.bars) return;
 
-  std::array<Smoothing, smoothers_at_once> group;
+  std::array<RunningFilter, smoothers_at_once> group;
   for (std::size_t i = 0; i < group.size(); ++i) {
     const Filter<Out>& filter = filters[i % filters.size()];
     group[i] = {filter.in.in(tile), filter.alpha, filter.state.y};

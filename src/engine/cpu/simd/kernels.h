@@ -53,7 +53,7 @@ struct Output {
 };
 
 /// One recursive filter that is past its start.
-struct Smoothing {
+struct RunningFilter {
   Operand in;
   double alpha;
   Value y;
@@ -118,9 +118,9 @@ struct Kernels {
   /// Reads n - 1 bars before `in`.
   void (*window)(SummedWindow kind, Operand in, std::size_t n, Output out, std::size_t bars);
   /// A filter whose input holds an undefined value ends on an undefined y, and its output is then void.
-  void (*smooth)(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin, std::size_t end);
+  void (*smooth)(std::span<RunningFilter, smoothers_at_once> filters, std::size_t begin, std::size_t end);
   /// The same, but it only marks where each input is above and below its filter.
-  void (*compare_with_smoothed)(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin,
+  void (*compare_with_smoothed)(std::span<RunningFilter, smoothers_at_once> filters, std::size_t begin,
                                 std::size_t end);
   /// Returns whether every bar is defined. If not, it also fills `defined`.
   bool (*compare_exactly)(Operand a, Operand b, std::size_t bars, Word* above, Word* below, Word* defined);

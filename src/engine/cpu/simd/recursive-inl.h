@@ -2,9 +2,9 @@
 
 #if HWY_TARGET == HWY_SCALAR
 
-void smooth(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin, std::size_t end) {
+void smooth(std::span<RunningFilter, smoothers_at_once> filters, std::size_t begin, std::size_t end) {
   for (std::size_t bar = begin; bar < end; ++bar) {
-    for (Smoothing& filter : filters) {
+    for (RunningFilter& filter : filters) {
       filter.y.value += filter.alpha * (filter.in.value[bar] - filter.y.value);
       filter.y.size += filter.alpha * (filter.in.size[bar] - filter.y.size);
       filter.out.set(bar, filter.y);
@@ -15,14 +15,14 @@ void smooth(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin, 
 #else
 
 /// Each vector holds one filter's value and size.
-void smooth(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin, std::size_t end) {
+void smooth(std::span<RunningFilter, smoothers_at_once> filters, std::size_t begin, std::size_t end) {
   const hn::Full128<double> pair;
   hn::Vec<decltype(pair)> y[smoothers_at_once], alpha[smoothers_at_once];
   for (std::size_t i = 0; i < smoothers_at_once; ++i) {
     y[i] = hn::InterleaveLower(pair, hn::Set(pair, filters[i].y.value), hn::Set(pair, filters[i].y.size));
     alpha[i] = hn::Set(pair, filters[i].alpha);
   }
-  std::array<Smoothing, smoothers_at_once> local;  // Which the stores below cannot change.
+  std::array<RunningFilter, smoothers_at_once> local;  // Which the stores below cannot change.
   std::ranges::copy(filters, local.begin());
   for (std::size_t bar = begin; bar < end; bar += 2) {
     HWY_UNROLL(8)
@@ -36,7 +36,7 @@ void smooth(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin, 
       hn::StoreU(hn::InterleaveUpper(pair, first, y[i]), pair, local[i].out.size + bar);
     }
   }
-  for (Smoothing& filter : filters) filter.y = {filter.out.value[end - 1], filter.out.size[end - 1]};
+  for (RunningFilter& filter : filters) filter.y = {filter.out.value[end - 1], filter.out.size[end - 1]};
 }
 
 #endif
@@ -76,7 +76,7 @@ struct Lanewise {
   }
 };
 
-void compare_with_smoothed(std::span<Smoothing, smoothers_at_once> filters, std::size_t begin,
+void compare_with_smoothed(std::span<RunningFilter, smoothers_at_once> filters, std::size_t begin,
                            std::size_t end) {
   using Lanes = Lanewise<hn::CappedTag<double, 4>>;
   using X = Lanes::X;

@@ -6,7 +6,7 @@
 
 namespace hullspeed::gpu {
 
-/// Never unloaded: drivers leave threads and exit handlers behind.
+/// A shared library. It is never unloaded, since drivers leave threads and exit handlers behind.
 class Library {
  public:
   /// Loads the first of `files` that can be found. Throws an Error that calls the library `title`.

@@ -1,7 +1,7 @@
 // Each study from start to end. These calls lie above both the studies and the page, since they need both.
 #include "hullspeed/run.h"
 
-#include "report/run/decider.h"
+#include "run/decider.h"
 #include "study/notes.h"
 
 namespace hullspeed {
@@ -29,7 +29,7 @@ StudyRun<SweepResult> run_sweep(const Strategy& strategy, const Bars& bars, cons
     throw Error(
         "A plateau, the test for overfitting and a report need the whole grid, and not a part of it.");
   }
-  report::Decider decider(strategy, rule_of_sweep(options, pick), decision);
+  runs::Decider decider(strategy, rule_of_sweep(options, pick), decision);
   study::RowChecks checks;
   StudyRun<SweepResult> run;
   run.result = sweep(strategy, bars, options, [&](const ResultTable& rows) {
@@ -50,7 +50,7 @@ StudyRun<SearchResult> run_search(const Strategy& strategy, const Bars& bars, co
   StudyRun<SearchResult> run;
   run.result = search(strategy, bars, options);
   run.notes = study::input_notes(strategy, bars);
-  report::Decider decider(strategy, options.rule, decision);
+  runs::Decider decider(strategy, options.rule, decision);
   decider.add(run.result.rows);
   decider.choose(run);
   if (on_result) on_result(run);
@@ -72,7 +72,7 @@ StudyRun<ResultTable> run_evaluate(const Strategy& strategy, const Bars& bars,
 Conclusion conclude(const Strategy& strategy, const Bars& bars, const ResultTable& rows,
                     const ChoiceRule& rule, const StudyOptions& options, const DecisionOptions& decision,
                     std::optional<Combinations> tried) {
-  report::Decider decider(strategy, rule, decision);
+  runs::Decider decider(strategy, rule, decision);
   decider.add(rows);
   Conclusion conclusion;
   decider.choose(conclusion);

@@ -5,9 +5,9 @@
 
 #include "hullspeed/run.h"
 
-namespace hullspeed::report {
+namespace hullspeed::runs {
 
-/// Is shown the rows in one part or many, and then fills in a Conclusion in two steps.
+/// Chooses the winner of a study and judges it. Give add() all the rows, then call choose() and judge().
 class Decider {
  public:
   /// The strategy and the options must outlive it.
@@ -29,4 +29,4 @@ class Decider {
   Survey survey_;
 };
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::runs

@@ -1,8 +1,8 @@
-#include "report/run/decider.h"
+#include "run/decider.h"
 
 #include "study/notes.h"
 
-namespace hullspeed::report {
+namespace hullspeed::runs {
 
 Decider::Decider(const Strategy& strategy, const ChoiceRule& rule, const DecisionOptions& options)
     : strategy_(strategy),
@@ -38,4 +38,4 @@ void Decider::judge(Conclusion& conclusion, const Bars& bars, const StudyOptions
   }
 }
 
-}  // namespace hullspeed::report
+}  // namespace hullspeed::runs

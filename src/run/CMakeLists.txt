@@ -1,0 +1,1 @@
+hullspeed_part(run hullspeed_report)

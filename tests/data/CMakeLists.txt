@@ -1,1 +1,0 @@
-hullspeed_test(data hullspeed_data ZLIB::ZLIB LibArchive::LibArchive)

@@ -1,2 +1,0 @@
-hullspeed_test(engine test_support Boost::headers SHARDS 3)
-add_subdirectory(gpu)

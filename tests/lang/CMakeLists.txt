@@ -1,1 +1,0 @@
-hullspeed_test(lang test_support)

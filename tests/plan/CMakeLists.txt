@@ -1,1 +1,0 @@
-hullspeed_test(plan test_support)

@@ -1,1 +1,0 @@
-hullspeed_test(report hullspeed_report)

@@ -1,1 +1,0 @@
-hullspeed_test(study hullspeed_study)

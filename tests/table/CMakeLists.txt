@@ -1,1 +1,0 @@
-hullspeed_test(table hullspeed_study)
