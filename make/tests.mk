@@ -27,10 +27,12 @@ cmake --build $(1) --target cpp_tests
 endef
 comma := ,
 
+# Clang instruments code in half the time that g++ takes. It warns of a deprecated call inside libstdc++ 12.
+with_clang = -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS='-g1 -Wno-deprecated-declarations'
+
 # Every test runs under the sanitizers, but on a share of the random cases that the plain build has tried.
-# Clang instruments code in half the time that g++ takes.
 test-sanitized: test-tools
-	$(call build_sanitized,$(BUILD)-asan,address$(comma)undefined,-DCMAKE_CXX_COMPILER=clang++-22)
+	$(call build_sanitized,$(BUILD)-asan,address$(comma)undefined,$(with_clang))
 	HULLSPEED_CASES=$${HULLSPEED_CASES:-0.2} $(run_ctest) $(BUILD)-asan
 
 # Not part of `make test`. The GPU's tests are left out, since its drivers are not built for TSan.
