@@ -76,15 +76,17 @@ Exact ExactCompiler::by_vector_kernel(Arithmetic op, const plan::Node& node) {
   return arithmetic(op, a, node.b == plan::no_node ? a : series(node.b));
 }
 
+/// Each primitive gets a loop of its own, into which its formula is inlined.
+template <plan::Op op>
 Exact ExactCompiler::by_formula(const plan::Node& node) {
   const Exact a = series(node.a);
   const Exact b = node.b == plan::no_node ? a : series(node.b),
               c = node.c == plan::no_node ? a : series(node.c);
-  return add_step({a.array, b.array, c.array},
-                  [=, formula = plan::primitive(node.op).formula](Tile& tile, Output out) {
-                    const Operand x = a.in(tile), y = b.in(tile), z = c.in(tile);
-                    each_bar(tile, out, [&](std::size_t bar) { return formula(x[bar], y[bar], z[bar]); });
-                  });
+  return add_step({a.array, b.array, c.array}, [=](Tile& tile, Output out) {
+    constexpr auto formula = plan::primitive(op).formula;
+    const Operand x = a.in(tile), y = b.in(tile), z = c.in(tile);
+    each_bar(tile, out, [&](std::size_t bar) { return formula(x[bar], y[bar], z[bar]); });
+  });
 }
 
 Exact ExactCompiler::from_condition(NodeId id) {
@@ -161,11 +163,11 @@ Exact ExactCompiler::compile(NodeId id) {
     case Op::divide: return by_vector_kernel(Arithmetic::divide, node);
     case Op::min: return by_vector_kernel(Arithmetic::min, node);
     case Op::max: return by_vector_kernel(Arithmetic::max, node);
-    case Op::sqrt:
-    case Op::log:
-    case Op::exp:
-    case Op::floor:
-    case Op::round: return by_formula(node);
+    case Op::sqrt: return by_formula<Op::sqrt>(node);
+    case Op::log: return by_formula<Op::log>(node);
+    case Op::exp: return by_formula<Op::exp>(node);
+    case Op::floor: return by_formula<Op::floor>(node);
+    case Op::round: return by_formula<Op::round>(node);
     case Op::greater:
     case Op::logical_not:
     case Op::logical_and:

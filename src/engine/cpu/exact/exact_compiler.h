@@ -35,6 +35,7 @@ class ExactCompiler : Pass {
   Exact add_step(std::initializer_list<Buffer*> inputs, F compute);
   Exact arithmetic(Arithmetic op, Exact a, Exact b);
   Exact by_vector_kernel(Arithmetic op, const plan::Node& node);
+  template <Op op>
   Exact by_formula(const plan::Node& node);
   Exact from_condition(NodeId id);
   Exact choice(const plan::Node& node);
