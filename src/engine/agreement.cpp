@@ -68,22 +68,12 @@ std::optional<Disagreement> scores_disagree(std::span<const Metric> metrics, std
   return std::nullopt;
 }
 
-std::optional<Disagreement> disagreement(const Job& job, const Outcome& expected, const Outcome& actual,
-                                         std::size_t combination, std::size_t range) {
-  if (job.keep_trades) {
-    const std::size_t row = combination * job.ranges.size() + range;
-    if (auto found = trades_disagree(job.bars, expected.trades.at(row), actual.trades.at(row))) return found;
-  }
-  return scores_disagree(job.metrics, expected.scores(combination, range), actual.scores(combination, range));
-}
-
 bool outcomes_agree(const Job& job, const Outcome& expected, const Outcome& actual) {
-  for (std::size_t combination = 0; combination < job.combinations.count; ++combination) {
-    for (std::size_t range = 0; range < job.ranges.size(); ++range) {
-      if (disagreement(job, expected, actual, combination, range)) return false;
-    }
+  for (std::size_t i = 0; i < expected.values.size(); ++i) {
+    if (!scores_agree(job.metrics[i % job.metrics.size()], expected.values[i], actual.values[i]))
+      return false;
   }
-  return true;
+  return expected.trades == actual.trades;
 }
 
 }  // namespace hullspeed

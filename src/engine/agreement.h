@@ -23,11 +23,8 @@ std::optional<Disagreement> trades_disagree(const Bars& bars, std::span<const Tr
                                             std::span<const Trade> actual);
 std::optional<Disagreement> scores_disagree(std::span<const Metric> metrics, std::span<const double> expected,
                                             std::span<const double> actual);
-/// The trades, if the job keeps them, and then the scores.
-std::optional<Disagreement> disagreement(const Job& job, const Outcome& expected, const Outcome& actual,
-                                         std::size_t combination, std::size_t range = 0);
 
-/// Whether they agree on every combination and range.
+/// Whether every score agrees, and the trades, if the job keeps them, are equal to the last bit.
 bool outcomes_agree(const Job& job, const Outcome& expected, const Outcome& actual);
 
 }  // namespace hullspeed

@@ -65,7 +65,8 @@ class Verifier {
     const Outcome actual = run(engine_, true);
     const Outcome expected = run(*reference_, true);
     for (std::size_t index = 0; index < part_.count && result.passed(); ++index) {
-      auto found = disagreement(job_, expected, actual, index);
+      auto found = trades_disagree(job_.bars, expected.trades[index], actual.trades[index]);
+      if (!found) found = scores_disagree(job_.metrics, expected.scores(index), actual.scores(index));
       if (!found) found = scores_disagree(job_.metrics, expected.scores(index), swept.scores(first + index));
       ++result.combinations;
       result.trades += expected.trades[index].size();
