@@ -15,7 +15,7 @@ using BlockReader = std::function<void(Range bars, SeriesBlock series)>;
 
 /// Shows `reader` some nodes of frame 0, from bar 0 up to `end`, bit for bit as the reference defines them.
 /// The monitor may be null.
-using SeriesStream = void (*)(const plan::Plan& plan, std::span<const plan::NodeId> ids, std::size_t end,
-                              Monitor* monitor, const BlockReader& reader);
+using SeriesStream = std::function<void(const plan::Plan& plan, std::span<const plan::NodeId> ids,
+                                        std::size_t end, Monitor* monitor, const BlockReader& reader)>;
 
 }  // namespace hullspeed

@@ -52,7 +52,7 @@ double Sweep::score(const Outcome& outcome, Metric metric, std::size_t combinati
 }
 
 std::vector<std::vector<Value>> whole_series(const plan::Plan& plan, std::span<const plan::NodeId> ids,
-                                             SeriesStream stream) {
+                                             const SeriesStream& stream) {
   std::vector<std::vector<Value>> all(ids.size());
   stream(plan, ids, plan.frames.front().count, nullptr, [&](Range, SeriesBlock block) {
     for (std::size_t i = 0; i < all.size(); ++i)

@@ -51,7 +51,7 @@ struct Sweep {
 
 /// Some nodes of frame 0 on every bar.
 std::vector<std::vector<Value>> whole_series(const plan::Plan& plan, std::span<const plan::NodeId> ids,
-                                             SeriesStream stream = reference::stream_series);
+                                             const SeriesStream& stream = reference::stream_series);
 
 /// The reference's values of an expression, which may follow some lines of its own.
 std::vector<double> values_of(std::string_view expression, const Bars& bars, std::string_view lines = "");

@@ -38,21 +38,26 @@ class ReferenceEngine : public Engine {
   Workers workers_;
 };
 
-std::vector<NamedValues> named_values(const plan::Plan& plan, Range range, Monitor* monitor) {
-  std::vector<NamedValues> all;
-  std::vector<plan::NodeId> ids;
-  for (const auto& [name, node] : plan.named) {
-    all.push_back({name, std::vector<double>(range.end - range.begin)});
-    ids.push_back(node);
-  }
-  stream_series(plan, ids, range.end, monitor, [&](Range block, SeriesBlock series) {
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      for (std::size_t bar = std::max(block.begin, range.begin); bar < block.end; ++bar) {
-        all[i].values[bar - range.begin] = series[i][bar - block.begin].value;
-      }
+/// A stream that also records the plan's named series over `range`. They share most of their nodes with the
+/// rules, so one pass computes both.
+SeriesStream recording_named(Range range, std::vector<NamedValues>& all) {
+  return [range, &all](const plan::Plan& plan, std::span<const plan::NodeId> wanted, std::size_t end,
+                       Monitor* monitor, const BlockReader& reader) {
+    std::vector ids(wanted.begin(), wanted.end());
+    for (const auto& [name, node] : plan.named) {
+      all.push_back({name, std::vector<double>(range.end - range.begin)});
+      ids.push_back(node);
     }
-  });
-  return all;
+    stream_series(plan, ids, end, monitor, [&](Range block, SeriesBlock series) {
+      reader(block, series.first(wanted.size()));
+      const SeriesBlock named = series.subspan(wanted.size());
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        for (std::size_t bar = std::max(block.begin, range.begin); bar < block.end; ++bar) {
+          all[i].values[bar - range.begin] = named[i][bar - block.begin].value;
+        }
+      }
+    });
+  };
 }
 
 }  // namespace
@@ -66,10 +71,12 @@ Detail detail(const Job& job, bool keep_series) {
   const plan::Plan plan = planner.plan_with_names(job.combinations[0]);
   const Market market(job.bars);
   const auto range = std::span(job.ranges).first(1);
-  Detail result{std::move(trade(plan, stream_series, market, range, {}, job.monitor).front())};
+  std::vector<NamedValues> series;
+  const SeriesStream stream = keep_series ? recording_named(range.front(), series) : stream_series;
+  Detail result{std::move(trade(plan, stream, market, range, {}, job.monitor).front())};
   result.scores.resize(job.metrics.size());
   score(result.tally, bases_of(job, market).front(), job.metrics, result.scores);
-  if (keep_series) result.series = named_values(plan, range.front(), job.monitor);
+  result.series = std::move(series);
   return result;
 }
 

@@ -202,7 +202,7 @@ class Trader {
 
 }  // namespace
 
-std::vector<Record> trade(const plan::Plan& plan, SeriesStream stream, const Market& market,
+std::vector<Record> trade(const plan::Plan& plan, const SeriesStream& stream, const Market& market,
                           std::span<const Range> ranges, Keep keep, Monitor* monitor) {
   const plan::Setup& setup = plan.setups.front();
   std::vector<Trader> traders;

@@ -16,7 +16,7 @@ struct Keep {
 };
 
 /// Trades the plan's first setup over each range, on the series that `stream` computes.
-std::vector<Record> trade(const plan::Plan& plan, SeriesStream stream, const Market& market,
+std::vector<Record> trade(const plan::Plan& plan, const SeriesStream& stream, const Market& market,
                           std::span<const Range> ranges, Keep keep, Monitor* monitor);
 
 }  // namespace hullspeed::reference
