@@ -29,12 +29,9 @@ class Backtest:
     notes: list[str] = field(default_factory=list, compare=False)
     """What deserves a look in the strategy, the prices or the result."""
 
-    def _params(self) -> dict[str, Any]:
-        return {name: self.summary[name] for name in self._study.strategy.parameters}
-
     def report(self, file: FilePath) -> None:
         """Writes a self-contained HTML page with the equity, the drawdown and the trades on the price."""
-        params = self._params()
+        params = {name: self.summary[name] for name in self._study.strategy.parameters}
         page = self._study.report_file(file, "backtest", {"params": params})
         with self._study.run() as study:
             page.write_backtest(*study, self._study.metrics, list(params.values()))

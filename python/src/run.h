@@ -53,7 +53,7 @@ struct Run {
 /// Jobs that keep their trades, which are small, run on the engine that `local` describes.
 std::unique_ptr<Engine> make_dispatching_engine(nb::handle dispatcher, const EngineOptions& local);
 
-/// The tables and the open trade of a backtest, without its series.
+/// The tables and the open trade of a backtest.
 Dict record_of(Backtest backtest);
 /// The texts of all the notes, or of those on one topic.
 nb::list texts_of(const std::vector<Note>& notes, std::optional<Note::Topic> topic = {});

@@ -53,9 +53,7 @@ Dict backtest_record(const Strategy& strategy, const Bars& bars, Run& run, const
                      const std::optional<std::vector<double>>& combination) {
   const auto options = run.options<BacktestOptions>(metrics);
   auto found = run([&] { return run_backtest(strategy, bars, combination, options); });
-  ResultTable series = std::move(found.result.series);
   Dict record = record_of(std::move(found.result));
-  record["series"] = to_columns(std::move(series));
   record["notes"] = texts_of(found.notes);
   return record;
 }
@@ -104,6 +102,7 @@ Dict record_of(Backtest backtest) {
   record["summary"] = to_columns(std::move(backtest.summary));
   record["trades"] = to_columns(std::move(backtest.trades));
   record["equity"] = to_columns(std::move(backtest.equity));
+  record["series"] = to_columns(std::move(backtest.series));
   record["open_trade"] = nb::none();
   if (const std::optional<Trade>& trade = backtest.open_trade) {
     Dict open;

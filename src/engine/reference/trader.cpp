@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lang/program.h"
 #include "trading/account.h"
 
 namespace hullspeed::reference {
@@ -30,48 +31,39 @@ struct Signals {
   bool permit_entry = true;  ///< Whether every setting that is given is positive.
 };
 
-/// Where each series stands in the list that signal_nodes() makes. The entry settings come last.
-namespace place {
-enum : std::uint8_t {
-  hold_long,
-  enter_long,
-  exit_long,
-  hold_short,
-  enter_short,
-  exit_short,
-  stop_loss,
-  take_profit,
-  trailing_stop,
-  size,
-  count
-};
-}  // namespace place
-
+/// The setup's series, each at the place of its lang::Setting.
 std::vector<plan::NodeId> signal_nodes(const plan::Setup& setup) {
-  std::vector<plan::NodeId> ids(place::count);
-  ids[place::hold_long] = setup.long_side.hold;
-  ids[place::enter_long] = setup.long_side.enter;
-  ids[place::exit_long] = setup.long_side.exit;
-  ids[place::hold_short] = setup.short_side.hold;
-  ids[place::enter_short] = setup.short_side.enter;
-  ids[place::exit_short] = setup.short_side.exit;
-  ids[place::stop_loss] = setup.stop_loss;
-  ids[place::take_profit] = setup.take_profit;
-  ids[place::trailing_stop] = setup.trailing_stop;
-  ids[place::size] = setup.size;
+  using enum lang::Setting;
+  std::vector ids(lang::setting_names.size(), plan::no_node);
+  const auto id = [&](lang::Setting setting) -> plan::NodeId& {
+    return ids[static_cast<std::size_t>(setting)];
+  };
+  id(hold_long) = setup.long_side.hold;
+  id(enter_long) = setup.long_side.enter;
+  id(exit_long) = setup.long_side.exit;
+  id(hold_short) = setup.short_side.hold;
+  id(enter_short) = setup.short_side.enter;
+  id(exit_short) = setup.short_side.exit;
+  id(stop_loss) = setup.stop_loss;
+  id(take_profit) = setup.take_profit;
+  id(trailing_stop) = setup.trailing_stop;
+  id(size) = setup.size;
   return ids;
 }
 
 Signals signals_at(SeriesBlock series, std::size_t index) {
-  const auto value = [&](std::size_t i) { return series[i].empty() ? Value{} : series[i][index]; };
-  const auto permits = [&](std::span<const Value> setting) {
-    return setting.empty() || is_positive(setting[index]);
+  using enum lang::Setting;
+  const auto of = [&](lang::Setting setting) { return series[static_cast<std::size_t>(setting)]; };
+  const auto value = [&](lang::Setting setting) {
+    return of(setting).empty() ? Value{} : of(setting)[index];
   };
-  return {
-      {value(place::hold_long), value(place::enter_long), value(place::exit_long)},
-      {value(place::hold_short), value(place::enter_short), value(place::exit_short)},
-      {value(place::stop_loss), value(place::take_profit), value(place::trailing_stop), value(place::size)},
-      std::ranges::all_of(series.subspan(place::stop_loss), permits)};
+  const auto permits = [&](lang::Setting setting) {
+    return of(setting).empty() || is_positive(value(setting));
+  };
+  return {{value(hold_long), value(enter_long), value(exit_long)},
+          {value(hold_short), value(enter_short), value(exit_short)},
+          {value(stop_loss), value(take_profit), value(trailing_stop), value(size)},
+          permits(stop_loss) && permits(take_profit) && permits(trailing_stop) && permits(size)};
 }
 
 /// What one close decided.
