@@ -34,7 +34,7 @@ struct Timing {
 /// A whole sweep, planning included.
 Contender sweep_of(const Strategy& strategy, const Bars& bars, bool all_metrics, int threads = 1) {
   SweepOptions options;
-  options.engine = {.engine = "cpu", .threads = threads};
+  options.engine = {.engine = "cpu", .threads = threads, .simd = getenv("SIMD") ? getenv("SIMD") : ""};
   if (!all_metrics) options.metrics = {Metric::pnl_pct, Metric::trades};
   return [=] {
     const ResultTable rows = sweep(strategy, bars, options).rows;

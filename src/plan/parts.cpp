@@ -28,7 +28,7 @@ Part::Part(const Plan& whole, const std::vector<NodeId>& wanted,
     new_id[id] = append(node);
   }
   for (Node& node : plan.nodes) node.recalled = new_id.at(node.recalled);
-  for (const NodeId id : wanted) roots.push_back(new_id.at(id));
+  for (const NodeId id : wanted) plan.named.push_back({"", roots.emplace_back(new_id.at(id))});
 }
 
 }  // namespace hullspeed::plan

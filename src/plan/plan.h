@@ -155,7 +155,7 @@ struct Plan {
   std::vector<Frame> frames;
   std::vector<std::span<const Value>> given;  ///< Only in a Part.
   std::vector<Setup> setups;                  ///< One for each combination.
-  std::vector<NamedSeries> named;             ///< Only from Planner::plan_with_names().
+  std::vector<NamedSeries> named;             ///< From Planner::plan_with_names(), or the roots of a Part.
   bool has_states = false;                    ///< Without any, no node is `earlier`.
   std::span<const lang::OrderKind> order_kinds;
   const lang::Script* script = nullptr;  ///< If the strategy is one.

@@ -27,7 +27,7 @@ void check_tile(const cpu::Tile& tile, const cpu::Linear& linear, const Value* e
     const Value right = expected[tile.start + bar];
     const double found =
         bounds.centre + linear.at(tile, bar % tile.stripe * tile.kernels.lanes + bar / tile.stripe);
-    if (!right.defined() || (bounds.has_unknown && std::isnan(found))) continue;
+    if (!right.defined()) continue;
     ++check.bars;
     check.inexact += found != right.value;
     const char* broken =

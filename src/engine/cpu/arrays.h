@@ -15,24 +15,57 @@ namespace hullspeed::cpu {
 struct ExactArray : Buffer {
   ExactArray() : Buffer(exact) {}
 
-  Output result(const Tile& tile) const {
+  /// With more history than this, copying it in front of each tile would cost more than the tile. Such an
+  /// array has memory of its own, along which the tiles move.
+  static constexpr std::size_t most_copied = 512;
+
+  Output result(const Tile& tile) {
+    if (history > most_copied) [[unlikely]] {
+      const std::size_t length = moving_length(tile);
+      if (saved_.empty()) saved_.resize(2 * length + max_lanes, not_a_number);
+      double* values = first_place() + static_cast<std::size_t>(tile.start) % (length - room());
+      return {values, values + length};
+    }
     double* values = as<double>() + tile.history;
     return {values, values + tile.bars + tile.history};
   }
-  /// Called once the tile is written: puts the earlier bars in front of it, and keeps the latest for the
-  /// next.
+  /// Called once the tile is written, to put the earlier bars in front of it.
   void roll(const Tile& tile) {
     if (history == 0) return;
-    saved.resize(2 * history, not_a_number);
-    double* kept = saved.data();
-    for (double* numbers : {result(tile).value, result(tile).size}) {
+    const Output now = result(tile);
+    if (history > most_copied) {
+      if (tile.start == 0 || now.value != first_place()) return;
+      for (double* numbers : {now.value, now.size})
+        std::copy_n(numbers + moving_length(tile) - room() - history, history, numbers - history);
+      return;
+    }
+    saved_.resize(2 * history, not_a_number);
+    double* kept = saved_.data();
+    for (double* numbers : {now.value, now.size}) {
       std::copy_n(kept, history, numbers - history);
       kept = std::copy_n(numbers + tile.bars - history, history, kept);
     }
   }
+  /// What it keeps from one tile to the next.
+  std::size_t saved_bytes(const Tile& tile) const {
+    return (history > most_copied ? moving_length(tile) : history) * sizeof(Value);
+  }
 
   std::size_t history = 0;  ///< How many earlier bars its readers look at.
-  std::vector<double> saved;
+
+ private:
+  std::size_t room() const { return (history + max_lanes - 1) / max_lanes * max_lanes; }
+  /// Room for the history, and for so many tiles that the first does not overwrite the history at the end.
+  std::size_t moving_length(const Tile& tile) const {
+    return room() + ((history + tile.bars - 1) / tile.bars + 1) * tile.bars;
+  }
+  double* first_place() {
+    const std::size_t misaligned =
+        reinterpret_cast<std::uintptr_t>(saved_.data()) % cache_line / sizeof(double);
+    return saved_.data() + (max_lanes - misaligned) % max_lanes + room();
+  }
+
+  std::vector<double> saved_;
 };
 
 /// A constant, repeated to fill a vector.
@@ -41,6 +74,8 @@ struct Broadcast {
     value.fill(x.value);
     size.fill(x.size);
   }
+  Operand operand() const { return {value.data(), size.data(), 0}; }
+
   std::array<double, max_lanes> value, size;
 };
 
@@ -51,7 +86,7 @@ struct Exact {
   const Broadcast* constant = nullptr;
 
   Operand in(const Tile& tile) const {
-    if (constant) return {constant->value.data(), constant->size.data(), 0};
+    if (constant) return constant->operand();
     const Output numbers = array->result(tile);
     return {numbers.value - lag, numbers.size - lag};
   }

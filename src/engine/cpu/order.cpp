@@ -11,6 +11,7 @@ class Axis {
  public:
   explicit Axis(const Parameter& parameter) : values_(parameter.values) { std::ranges::sort(values_); }
 
+  std::size_t size() const { return values_.size(); }
   std::uint64_t rank(double value) const {
     return (std::ranges::lower_bound(values_, value) - values_.begin()) & 0xFFFF;
   }
@@ -20,8 +21,9 @@ class Axis {
 };
 
 /// A place in the order, of 32 bits.
-std::uint64_t place_of(std::uint64_t row, std::uint64_t column) {
-  constexpr std::uint64_t patch = 128, strip = 8;
+std::uint64_t place_of(std::uint64_t row, std::uint64_t column, std::size_t columns) {
+  // With few columns, one strip takes them all, and each row's series are needed just once.
+  const std::uint64_t patch = 128, strip = columns <= 24 ? 32 : 8;
   // Each bit moves to twice its position: abc becomes a0b0c.
   const auto spread = [](std::uint64_t bits) {
     bits = (bits | bits << 8) & 0x00FF00FF;
@@ -53,8 +55,8 @@ std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combina
     for (; end < order.size() &&
            std::ranges::equal(combinations[end].first(outer), combinations[begin].first(outer));
          ++end) {
-      const std::uint64_t place =
-          place_of(rows.rank(combinations[end][outer]), columns.rank(combinations[end][inner]));
+      const std::uint64_t place = place_of(rows.rank(combinations[end][outer]),
+                                           columns.rank(combinations[end][inner]), columns.size());
       keys.push_back(place << 32 | end);
     }
     std::ranges::sort(keys);

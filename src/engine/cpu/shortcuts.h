@@ -11,19 +11,21 @@ enum class Shortcut : std::uint8_t {
   outer_window_first,    ///< Two nested windows were taken in the other order.
   sum_stored,            ///< A sum had too many taps for one pass, and a part of it was stored.
   filter_not_stored,     ///< A filter was compared with its input as it ran.
+  filter_chain,          ///< A filter and the arithmetic up to its comparisons ran in lanes.
   self_comparison,       ///< A series was compared with itself.
   quantized_comparison,  ///< A tile was compared in 16-bit codes.
   late_equal_codes,      ///< Two series had equal codes past a tile's first 4,096 bars.
   flat_stretch,          ///< One answer from the reference stood for several bars.
-  mirrored_rule,         ///< `short = not long`: the rule's bits served as the position.
-  entries_only,          ///< With no exit rules, one latch gave the position.
-  paired_reversals,      ///< Reversals were added up two at a time.
-  shared_exits,          ///< A combination took its exits from another's search.
-  full_account_batch,    ///< Every lane of a vector held an account.
-  steady_states,         ///< States took a tile without testing for undefined values and overflow.
-  fill_in_lanes,         ///< A bar had some orders filled without the broker.
-  fill_by_broker,        ///< One combination's bar went to the broker.
-  script_by_rules,       ///< The trade loops for plain rules took a script's combination.
+  whole_tile_in_doubt,  ///< So many bars were doubtful that a series was computed exactly for the whole tile.
+  mirrored_rule,        ///< `short = not long`: the rule's bits served as the position.
+  entries_only,         ///< With no exit rules, one latch gave the position.
+  paired_reversals,     ///< Reversals were added up two at a time.
+  shared_exits,         ///< A combination took its exits from another's search.
+  full_account_batch,   ///< Every lane of a vector held an account.
+  steady_states,        ///< States took a tile without testing for undefined values and overflow.
+  fill_in_lanes,        ///< A bar had some orders filled without the broker.
+  fill_by_broker,       ///< One combination's bar went to the broker.
+  script_by_rules,      ///< The trade loops for plain rules took a script's combination.
   idle_symbols_skipped,  ///< A portfolio's brokers were called only for the symbols with something to do.
   slot_loop,             ///< A portfolio was traded by slots without the broker.
   weight_loop,           ///< The same by weights.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <new>
 
 namespace hullspeed::cpu {
@@ -38,7 +37,9 @@ std::size_t StepList::bytes_of(Buffer::Kind kind) const {
     case Buffer::orders: return order_planes * plane_bytes + 2 * (tile_.bars + 1) * sizeof(std::uint32_t);
     case Buffer::changes: return (tile_.bars + 64) * sizeof(std::uint32_t);
     case Buffer::exits: return (tile_.bars + 1) * exit_bytes;
-    case Buffer::extremes: return extreme_levels * tile_.bars * extreme_bytes;
+    case Buffer::extremes: return extreme_levels * extremes_stride(tile_) * sizeof(double);
+    case Buffer::trade_lists:
+      return trades_stride(tile_) * (accounts_at_once * sizeof(TileTrade) + sizeof(BookedRow));
     case Buffer::kinds: break;
   }
   return 0;
@@ -49,7 +50,7 @@ std::size_t StepList::lay_out(std::size_t history, std::size_t pad) {
   const std::size_t usual_tile = 8 * exact > placements_.size() ? longest_tile / 2 : longest_tile;
   // A stripe is at least as long as its look-back, so a longer window does not cost more for each bar.
   const std::size_t lanes = tile_.kernels.lanes;
-  const std::size_t wanted = round_up(std::max({usual_tile / lanes, pad, divide_up(history, lanes)}), 64);
+  const std::size_t wanted = round_up(std::max(usual_tile / lanes, pad), 64);
   const std::size_t tiles = divide_up(bars_, wanted * lanes);
   tile_.stripe = round_up(divide_up(bars_, tiles * lanes), 64);
   tile_.bars = tile_.stripe * lanes;
@@ -75,8 +76,8 @@ std::size_t StepList::lay_out(std::size_t history, std::size_t pad) {
       // An odd number of lines keeps equal places in different buffers out of one cache set.
       const std::size_t bytes = (divide_up(bytes_of(placement.kind), cache_line) | 1) * cache_line;
       bytes_ += bytes;
-      // Exits have room for an entry on every bar, and fill from the front.
-      touched += placement.kind == Buffer::exits ? bytes / 4 : bytes;
+      // Exits and trades have room for one on every bar, and fill from the front.
+      touched += placement.kind == Buffer::exits || placement.kind == Buffer::trade_lists ? bytes / 4 : bytes;
     }
     placement.offset = offsets.back();
     offsets.pop_back();
@@ -85,21 +86,25 @@ std::size_t StepList::lay_out(std::size_t history, std::size_t pad) {
   return touched;
 }
 
-const Tile& StepList::run(Monitor* monitor, std::size_t work_per_bar) {
+void StepList::allocate() {
   // calloc leaves untouched pages unmapped, and most of an `exits` buffer is never touched.
   std::size_t room = bytes_ + cache_line;
-  const std::unique_ptr<void, decltype(&std::free)> memory(std::calloc(room, 1), &std::free);
-  if (!memory) throw std::bad_alloc();
-  void* aligned = memory.get();
+  memory_.reset(std::calloc(room, 1));
+  if (!memory_) throw std::bad_alloc();
+  void* aligned = memory_.get();
   std::align(cache_line, bytes_, aligned, room);
   for (const Placement& placement : placements_) {
     placement.buffer->memory = static_cast<std::byte*>(aligned) + placement.offset;
   }
-  const std::vector<Word> ones(tile_.words, ~Word{0});
-  tile_.ones = ones.data();
-  tile_.monitor = monitor;
+  ones_.assign(tile_.words, ~Word{0});
+  tile_.ones = ones_.data();
+}
 
-  for (std::size_t start = 0; start < bars_; start += tile_.bars) {
+const Tile& StepList::run_until(std::size_t end, Monitor* monitor, std::size_t work_per_bar) {
+  if (!memory_) allocate();
+  tile_.monitor = monitor;
+  while (next_start_ < end) {
+    const std::size_t start = std::exchange(next_start_, next_start_ + tile_.bars);
     tile_.start = static_cast<Bar>(start);
     tile_.has_gaps = false;
     tile_.count = static_cast<Bar>(std::min(tile_.bars, bars_ - start));

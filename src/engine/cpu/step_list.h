@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <initializer_list>
 #include <memory>
 #include <memory_resource>
@@ -21,6 +22,8 @@ class StepList {
   ~StepList();
 
   const Kernels& kernels() const { return tile_.kernels; }
+  /// Its shape is known after lay_out().
+  const Tile& tile() const { return tile_; }
   ShortcutCounts& shortcuts() { return shortcuts_; }
 
   /// Makes an object that lasts as long as the list. It lies beside the steps added about now, so that a
@@ -48,7 +51,11 @@ class StepList {
   /// needed.
   std::size_t lay_out(std::size_t history, std::size_t pad);
   /// Runs bars 0 up to the end, and reports `work_per_bar` for each to the monitor, which may be null.
-  const Tile& run(Monitor* monitor, std::size_t work_per_bar);
+  const Tile& run(Monitor* monitor, std::size_t work_per_bar) {
+    return run_until(bars_, monitor, work_per_bar);
+  }
+  /// Runs the tiles that start before `end`, unless it has.
+  const Tile& run_until(std::size_t end, Monitor* monitor, std::size_t work_per_bar = 0);
 
  private:
   struct Step {
@@ -68,12 +75,16 @@ class StepList {
     const Placement* ends_with = nullptr;  // Another whose last step is the same.
   };
 
+  void allocate();
   std::size_t bytes_of(Buffer::Kind kind) const;
 
   ShortcutCounts shortcuts_;
   Tile tile_;
   std::size_t bars_;
   std::size_t bytes_ = 0;
+  std::size_t next_start_ = 0;
+  std::unique_ptr<void, decltype(&std::free)> memory_{nullptr, &std::free};
+  std::vector<Word> ones_;
   std::pmr::monotonic_buffer_resource arena_;
   std::vector<Step> steps_;
   std::vector<Destructor> destructors_;

@@ -63,7 +63,18 @@ struct RangeInTile {
 
 /// Memory that is valid from the first step that uses it to the last, within one tile.
 struct Buffer {
-  enum Kind : std::uint8_t { exact, striped, quantized, bits, orders, changes, exits, extremes, kinds };
+  enum Kind : std::uint8_t {
+    exact,
+    striped,
+    quantized,
+    bits,
+    orders,
+    changes,
+    exits,
+    extremes,
+    trade_lists,
+    kinds
+  };
 
   explicit Buffer(Kind of_kind) : kind(of_kind) {}
   template <class T>
@@ -82,7 +93,11 @@ inline Word* plane(const Buffer& buffer, const Tile& tile, std::size_t index) {
 }
 
 /// Sizes that the buffers of events/ have to agree on.
-inline constexpr std::size_t bit_planes = 3, order_planes = 6, exit_bytes = 48, extreme_levels = 9,
-                             extreme_bytes = 2;
+inline constexpr std::size_t bit_planes = 3, order_planes = 12, exit_bytes = 48;
+/// The doubles in a level of Extremes, with room for a trade that opens after the last close.
+inline std::size_t extremes_stride(const Tile& tile) { return 2 * tile.bars + max_lanes; }
+/// The most trades that an account can list in a tile, and then enough to spread the lists over the cache's
+/// sets.
+inline std::size_t trades_stride(const Tile& tile) { return tile.bars + 9; }
 
 }  // namespace hullspeed::cpu

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/components.h"
-#include "engine/cpu/bounded/nonlinear.h"
 #include "engine/cpu/stepper/shape.h"
 
 namespace hullspeed::cpu {
@@ -155,29 +154,19 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
       source.comparisons += node.op == Op::greater;
       source.input_comparisons += node.op == Op::greater && plan::is_filter(plan.nodes[operand].op) &&
                                   plan.nodes[operand].a == (operand == node.a ? node.b : node.a);
-      // One unknown bar would spoil a running sum to the end of its stripe, so a window takes such a series
-      // exactly.
-      if (plan::is_window(node.op) && source.may_be_unknown) {
-        source.windowed = source.linear = source.may_be_unknown = false;
-      }
       from_window |= source.windowed;
-      traits.may_be_unknown |= source.may_be_unknown;
-      traits.smoothed |= source.smoothed;
+      traits.averaged |= source.averaged;
       traits.level = std::max(traits.level, source.level);
     }
 
     traits.linear = is_linear(plan, node);
-    traits.windowed = is_linear_window(node.op) || node.op == Op::stdev
-                          ? !is_constant(plan, node.a)
-                          : from_window && (traits.linear || nonlinear_form(node.op));
-    traits.smoothed |= plan::is_filter(node.op);
+    traits.windowed = is_linear_window(node.op) ? !is_constant(plan, node.a) : from_window && traits.linear;
+    traits.averaged |= plan::is_filter(node.op) || is_linear_window(node.op) || node.op == Op::stdev;
     traits.level += plan::is_filter(node.op);
-    traits.may_be_unknown |= !traits.linear && plan::is_among(node.op, {Op::stdev, Op::sqrt, Op::divide});
-    traits.may_be_unknown &= traits.windowed;
     traits.warm_up = warm_up_of(plan, all, node);
     traits.never_defined = std::cmp_greater_equal(traits.warm_up, plan.frames.front().count);
     traits.stepped |= plan.has_states && follows_state(node, all);
-    if (traits.stepped) traits.smoothed = traits.may_be_unknown = false;
+    if (traits.stepped) traits.averaged = false;
     if (traits.never_defined || traits.stepped) traits.windowed = traits.linear = false;
   }
   if (plan.has_states) level_components(plan, cycles, all);

@@ -10,16 +10,16 @@ namespace hullspeed::cpu {
 
 /// What is known of one node before any bar is read.
 struct Traits {
-  bool never_defined = false;   ///< Undefined on every bar, such as a window longer than the data.
-  bool windowed = false;        ///< Made from sum, wma or stdev by operations that have error bounds.
-  bool smoothed = false;        ///< Made from a recursive filter, so it seldom ties.
-  bool may_be_unknown = false;  ///< Its bounded form gives up on bars near a zero root or divisor.
-  bool linear = false;          ///< A sum, a lag, or a product with a constant.
+  bool never_defined = false;  ///< Undefined on every bar, such as a window longer than the data.
+  bool windowed = false;       ///< A `sum` or `wma`, or linear in one.
+  bool averaged = false;       ///< Made from a filter or a summed window, so it seldom ties.
+  bool linear = false;         ///< A sum, a lag, or a product with a constant.
   /// StateCompiler computes it: it lies on a cycle, reads a state's past, or is made bar by bar from such
   /// nodes that few others read.
   bool stepped = false;
+  bool in_filter_chain = false;  ///< It is stepped only because that is quicker. See filter_chains.h.
   bool has_few_readers = false;  ///< Outside its component, so each of them may compute it again.
-  std::int32_t component = 0;    ///< The same for all nodes of one cycle. Set only if the plan has states.
+  std::int32_t component = 0;    ///< The same for all nodes of one cycle, or one filter chain.
   /// The most recursive filters and stepped components along any chain of operands, itself included. Those of
   /// one level do not depend on each other.
   std::int32_t level = 0;
@@ -34,7 +34,7 @@ struct Traits {
   std::int64_t warm_up = 0;  ///< It is undefined on at least this many first bars.
 
   /// Whether the bounded path works it out from its operands, rather than taking its exact values.
-  bool bounded() const { return windowed || (linear && smoothed); }
+  bool bounded() const { return windowed || (linear && averaged); }
   /// Whether it is a filter whose every user compares it with its own input, as a MACD's signal line is.
   bool only_compared_with_input() const {
     return input_comparisons > 0 && input_comparisons == users && !never_defined && !stepped;

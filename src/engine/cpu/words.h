@@ -36,6 +36,38 @@ inline Bar first_set(Bar begin, Bar end, Word* words) {
   return first_set(begin, end, [&](Bar index) { return words[index]; });
 }
 
+/// Finds the next set bar of a tile without a branch, which the processor could not predict.
+class NextSet {
+ public:
+  NextSet() = default;
+  /// `table` has room for twice as many words, and one more pair. No bar from `count` on is found.
+  template <class F>
+  NextSet(Word* table, std::size_t words, Bar count, F word_at) : table_(table), count_(count) {
+    Word later = table[2 * words + 1] = count;
+    table[2 * words] = 0;
+    for (std::size_t i = words; i-- > 0;) {
+      table[2 * i] = word_at(i);
+      table[2 * i + 1] = later;
+      later = first_or(table[2 * i], 64 * i, later);
+    }
+  }
+
+  /// The first from `begin` on, or else the count. `begin` is at most that.
+  Bar from(Bar begin) const {
+    const Word* pair = table_ + 2 * (begin >> 6);
+    return std::min(count_, static_cast<Bar>(first_or(pair[0] >> (begin & 63), begin, pair[1])));
+  }
+
+ private:
+  static Word first_or(Word word, Word base, Word otherwise) {
+    const Word found = base + std::countr_zero(word | Word{1} << 63);
+    return otherwise ^ ((found ^ otherwise) & -Word{word != 0});
+  }
+
+  const Word* table_ = nullptr;  // Each word, and the first set bar after it.
+  Bar count_ = 0;
+};
+
 /// A switch that `set` turns on and `reset` turns off, for 64 bars at once. No bar may have both.
 /// It is the carry chain of an addition, in which `set` makes a carry and `reset` swallows one:
 ///

@@ -92,6 +92,10 @@ Lanes operator|(Lanes a, Lanes b) {
   return make(Code::bit_or, a, b);
 }
 
+Lanes with_bits(Lanes word, Lanes mask, Lanes bits) {
+  return mask.is_literal() ? word | (mask & bits) : make(Code::or_and, mask, bits, word);
+}
+
 Lanes operator~(Lanes mask) {
   if (const auto inverse = inverse_of(mask)) return *inverse;
   if (!mask.is_literal()) {

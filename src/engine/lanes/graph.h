@@ -60,10 +60,9 @@ class Graph {
   Lanes uniform(std::size_t index, Changes changes) {
     return add({.code = Code::uniform, .detail = index}, changes);
   }
-  /// `how` is one of the four codes that read, and `offset` is 0 or 1.
-  Lanes read(Code how, Slot pointers, int offset) {
-    return add({.code = how, .detail = static_cast<std::uint64_t>(2 * pointers + offset)},
-               Changes::every_bar);
+  /// `how` is one of the four codes that read.
+  Lanes read(Code how, Slot pointers) {
+    return add({.code = how, .detail = static_cast<std::uint64_t>(pointers)}, Changes::every_bar);
   }
   /// Promises that no lane of `x` is below 0, so that magnitude() can leave it alone.
   Lanes not_negative(Lanes x);
@@ -112,6 +111,8 @@ Lanes has_bits(Lanes word, Lanes bits);
 /// These work on numbers too: `mask & x` is x or 0, and `~mask | x` is x or NaN.
 Lanes operator&(Lanes a, Lanes b);
 Lanes operator|(Lanes a, Lanes b);
+/// word | (mask & bits).
+Lanes with_bits(Lanes word, Lanes mask, Lanes bits);
 Lanes operator~(Lanes mask);
 Lanes where(Lanes mask, Lanes set, Lanes clear);
 

@@ -1,5 +1,5 @@
-// The instructions of a lane program: straight-line arithmetic on vectors of four doubles, one for each of
-// four independent lanes. A mask is a double with every bit set, which is also a NaN, or with none.
+// The instructions of a lane program: straight-line arithmetic on vectors of doubles, one for each of four or
+// eight independent lanes. A mask is a double with every bit set, which is also a NaN, or with none.
 #pragma once
 
 #include <array>
@@ -10,7 +10,11 @@
 
 namespace hullspeed::lanes {
 
-inline constexpr std::size_t width = 4;
+/// How programs are run.
+enum class Target : std::uint8_t { interpreted, avx2, avx512 };
+
+/// The lanes in a vector.
+constexpr std::size_t width_of(Target target) { return target == Target::avx512 ? 8 : 4; }
 
 /// The number of an array that holds one double, mask or pointer for each lane of a batch.
 using Slot = std::int32_t;
@@ -19,10 +23,10 @@ enum class Code : std::uint8_t {
   literal,  ///< Instruction::detail has its bits.
   uniform,  ///< Batch::uniforms[detail], in every lane.
   load,     ///< Slot `detail`, as it was before the program ran.
-  // These four read through the pointers in slot `detail / 2`, moved on by Batch::offsets[detail % 2].
+  // These four read through the pointers in slot `detail`, moved on by Batch::offset.
   read_for_batch,       ///< Every lane of the batch has the same pointer.
   read_for_vector,      ///< Those of each vector have.
-  read_for_batch_lane,  ///< Every vector has the same four.
+  read_for_batch_lane,  ///< Every vector has the same ones.
   read_for_lane,
   sqrt,
   floor,
@@ -45,6 +49,7 @@ enum class Code : std::uint8_t {
   equal,
   not_equal,
   select,  ///< b where mask a is set, otherwise c.
+  or_and,  ///< c | (a & b).
   store,   ///< Writes a to slot `detail`.
   report,  ///< Adds the vector to report `detail` if mask a is set in any lane.
 };
@@ -69,7 +74,7 @@ inline double mask_of(bool holds) { return from_bits(holds ? ~std::uint64_t{0} :
 /// Two lanes, which every 64-bit processor holds in one register. GCC and Clang both have this extension.
 using Pair = double __attribute__((vector_size(16)));
 
-/// An instruction from `sqrt` to `select`.
+/// An instruction from `sqrt` to `or_and`.
 [[gnu::always_inline]] inline Pair evaluate(Code code, Pair a, Pair b, Pair c) {
   using Bits = decltype(a < b);
   const auto pair = [](Bits bits) { return std::bit_cast<Pair>(bits); };
@@ -96,6 +101,7 @@ using Pair = double __attribute__((vector_size(16)));
     case Code::not_at_least: return pair(~(a >= b));
     case Code::equal: return pair(a == b);
     case Code::not_equal: return pair(a != b);
+    case Code::or_and: return pair(z | (x & y));
     default: return select(x, y, z);
   }
 }

@@ -10,8 +10,6 @@ namespace {
 
 /// The search takes quadratic time.
 constexpr std::size_t most_instructions = 2000;
-/// With more values than this at hand, registers run out.
-constexpr int most_live = 11;
 constexpr int started_each_cycle = 3;
 
 /// In cycles, roughly.
@@ -27,6 +25,8 @@ int latency_of(Code code) {
 void interleave(Schedule& schedule) {
   const std::vector<Instruction>& steps = schedule.instructions;
   if (steps.size() > most_instructions) return;
+  // With more values than this at hand, registers run out.
+  const int most_live = schedule.target == Target::avx512 ? 24 : 11;
   std::vector<int> to_end(steps.size()), readers_left(steps.size()), ready_at(steps.size(), -1);
   for (std::size_t i = steps.size(); i-- > 0;) {
     to_end[i] += latency_of(steps[i].code);

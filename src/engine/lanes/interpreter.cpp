@@ -9,6 +9,8 @@
 namespace hullspeed::lanes {
 namespace {
 
+/// A wider vector is taken as two.
+constexpr std::size_t width = width_of(Target::interpreted);
 constexpr std::size_t vectors_at_once = 32;
 constexpr std::size_t pairs_each = width / 2;
 using Register = std::array<Pair, vectors_at_once * pairs_each>;
@@ -17,6 +19,7 @@ using Register = std::array<Pair, vectors_at_once * pairs_each>;
 struct Turn {
   const Batch& batch;
   std::size_t stride;
+  std::size_t lanes_in_a_vector;
   std::size_t count = 0;
   std::array<std::size_t, vectors_at_once> first_lanes{};
   std::array<VectorSet, 2> reports{};
@@ -37,8 +40,8 @@ void run_step(const Step& shared, Turn& turn) {
   const std::size_t count = turn.count;
   constexpr bool reads = code >= Code::read_for_batch && code <= Code::read_for_lane;
   constexpr bool has_slot = reads || code == Code::load || code == Code::store;
-  double* const slot = turn.batch.slots + (has_slot ? step.detail / (reads ? 2 : 1) * turn.stride : 0);
-  const std::ptrdiff_t offset = turn.batch.offsets[step.detail % 2];
+  double* const slot = turn.batch.slots + (has_slot ? step.detail * turn.stride : 0);
+  const std::ptrdiff_t offset = turn.batch.offset;
   const double uniform = code == Code::uniform ? turn.batch.uniforms[step.detail] : 0;
   for (std::size_t vector = 0; vector < count; ++vector) {
     const std::size_t first_lane = turn.first_lanes[vector];
@@ -50,7 +53,7 @@ void run_step(const Step& shared, Turn& turn) {
         std::memcpy(lanes, &step.a[i], sizeof(Pair));
       } else if constexpr (code == Code::report) {
         turn.reports[step.detail] |= ((bits_of(step.a[i][0]) | bits_of(step.a[i][1])) & 1)
-                                     << first_lane / width;
+                                     << (first_lane >> std::countr_zero(turn.lanes_in_a_vector));
       } else if constexpr (code == Code::load) {
         std::memcpy(&step.out[i], lanes, sizeof(Pair));
       } else if constexpr (code == Code::uniform) {
@@ -106,17 +109,18 @@ Runner interpreter_for(const Schedule& schedule) {
                        values_of(c), values_of(i), detail});
     }
   }
-  return
-      [registers, steps = std::move(steps), stride = schedule.stride](const Batch& batch, VectorSet vectors) {
-        Turn turn{batch, stride};
-        while (vectors != 0) {
-          for (turn.count = 0; turn.count < vectors_at_once && vectors != 0; vectors &= vectors - 1) {
-            turn.first_lanes[turn.count++] = std::countr_zero(vectors) * width;
-          }
-          for (const Step& step : steps) step.run(step, turn);
-        }
-        return Reports{turn.reports[0], turn.reports[1]};
-      };
+  return [registers, steps = std::move(steps), stride = schedule.stride, lanes = width_of(schedule.target)](
+             const Batch& batch, VectorSet vectors) {
+    Turn turn{batch, stride, lanes};
+    while (vectors != 0) {
+      for (turn.count = 0; turn.count < vectors_at_once && vectors != 0; vectors &= vectors - 1) {
+        for (std::size_t lane = 0; lane < lanes; lane += width)
+          turn.first_lanes[turn.count++] = std::countr_zero(vectors) * lanes + lane;
+      }
+      for (const Step& step : steps) step.run(step, turn);
+    }
+    return Reports{turn.reports[0], turn.reports[1]};
+  };
 }
 
 }  // namespace hullspeed::lanes

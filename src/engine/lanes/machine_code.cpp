@@ -1,4 +1,4 @@
-// Turns a lane program into AVX2 instructions, with Xbyak as the assembler.
+// Turns a lane program into AVX2 or AVX-512 instructions, with Xbyak as the assembler.
 #include "engine/lanes/program.h"
 
 #if defined(__x86_64__)
@@ -15,8 +15,8 @@ namespace {
 
 using Xbyak::Ymm;
 
-struct alignas(32) Vector {
-  std::array<double, width> lanes;
+struct alignas(64) Vector {
+  std::array<double, width_of(Target::avx512)> lanes;
 };
 
 /// The function has the System V calling convention, and the arguments of a Runner.
@@ -27,6 +27,9 @@ class Assembler : public Xbyak::CodeGenerator {
         steps_(schedule.instructions),
         uniform_steps_(schedule.uniform),
         stride_bytes_(schedule.stride * sizeof(double)),
+        is_wide_(schedule.target == Target::avx512),
+        width_(width_of(schedule.target)),
+        registers_(is_wide_ ? 32 : 15),
         values_(steps_.size()),
         memory_(steps_.size()) {
     for (std::size_t i = 0; i < steps_.size(); ++i) {
@@ -38,14 +41,14 @@ class Assembler : public Xbyak::CodeGenerator {
     nop(lead_bytes);
     begin_function();
     for (now_ = 0; now_ < schedule.uniform; ++now_) emit();
-    for (int number = 0; number < registers; ++number) vacate(number);
+    for (int number = 0; number < registers_; ++number) vacate(number);
     pin_uniform_values();
 
     Xbyak::Label next_vector;
     align(32);
     L(next_vector);
     tzcnt(vector_, remaining_);
-    shl(vector_, 5);
+    shl(vector_, std::countr_zero(width_ * sizeof(double)));
     add(vector_, slots_);
     blsi(vector_bit_, remaining_);
     for (; now_ < steps_.size(); ++now_) emit();
@@ -61,8 +64,7 @@ class Assembler : public Xbyak::CodeGenerator {
  private:
   /// UndefinedBehaviorSanitizer looks for a function's type just before its first instruction.
   static constexpr std::size_t lead_bytes = 32;
-  static constexpr std::size_t most_bytes_each = 128;
-  static constexpr int registers = 15;  // The last of the 16 is kept for gathering.
+  static constexpr std::size_t most_bytes_each = 256;
 
   /// Where an instruction's result is.
   struct Place {
@@ -74,15 +76,25 @@ class Assembler : public Xbyak::CodeGenerator {
     bool is_needed() const { return read_so_far < readers.size(); }
   };
 
+  /// A Zmm is a kind of Ymm, and keeps its width when it is copied as one.
+  Ymm vector_register(int number) const { return is_wide_ ? Ymm(Xbyak::Zmm(number)) : Ymm(number); }
+
   void begin_function() {
+    // Mask register i picks lane i. Register 0 cannot pick, and takes the results of comparisons.
+    const bool gathers = std::ranges::any_of(steps_, [](const Instruction& step) {
+      return step.code == Code::read_for_batch_lane || step.code == Code::read_for_lane;
+    });
+    for (std::size_t lane = 1; is_wide_ && gathers && lane < width_; ++lane) {
+      mov(eax, 1 << lane);
+      kmovw(Xbyak::Opmask(static_cast<int>(lane)), eax);
+    }
     push(rbx);
     push(rbp);
     mov(remaining_, rsi);
     for (const Xbyak::Reg64& report : reports_) xor_(report, report);
     mov(slots_, ptr[rdi + offsetof(Batch, slots)]);
     mov(uniforms_, ptr[rdi + offsetof(Batch, uniforms)]);
-    mov(offsets_[0], ptr[rdi + offsetof(Batch, offsets)]);
-    mov(offsets_[1], ptr[rdi + offsetof(Batch, offsets) + sizeof(std::ptrdiff_t)]);
+    mov(offset_, ptr[rdi + offsetof(Batch, offset)]);
     mov(own_memory_, reinterpret_cast<std::uintptr_t>(memory_.data()));
   }
 
@@ -115,7 +127,7 @@ class Assembler : public Xbyak::CodeGenerator {
     for (const std::size_t id : uniform) {
       if (unpinned_ <= std::max(needed + 1, 5) || reads_left(id) == 0) break;
       values_[id].number = --unpinned_;
-      vmovapd(Ymm(unpinned_), ptr[*values_[id].home]);
+      vmovapd(vector_register(unpinned_), ptr[*values_[id].home]);
     }
   }
 
@@ -129,7 +141,7 @@ class Assembler : public Xbyak::CodeGenerator {
     value.number = -1;
     if (!value.is_needed() || value.home) return;
     value.home = new_home();
-    vmovapd(ptr[*value.home], Ymm(number));
+    vmovapd(ptr[*value.home], vector_register(number));
   }
 
   /// A free register, or else the one whose value is needed latest.
@@ -146,13 +158,13 @@ class Assembler : public Xbyak::CodeGenerator {
     vacate(number);
     holders_[number] = id;
     values_[id].number = number;
-    return Ymm(number);
+    return vector_register(number);
   }
 
   Ymm in_register(std::int32_t id) {
     const Place& value = values_[id];
     if (value.number < 0) vmovupd(take_register(id), ptr[*value.home]);
-    return Ymm(value.number);
+    return vector_register(value.number);
   }
 
   /// The register for the present instruction's result, which may be that of an operand read for the last
@@ -188,16 +200,20 @@ class Assembler : public Xbyak::CodeGenerator {
 
   void read(const Instruction& step) {
     const Xbyak::RegExp pointers =
-        now_ < uniform_steps_ ? slots_ + step.detail / 2 * stride_bytes_ : slot(step.detail / 2);
+        now_ < uniform_steps_ ? slots_ + step.detail * stride_bytes_ : slot(step.detail);
     const auto number_for = [&](std::size_t lane) {
       mov(rcx, ptr[pointers + lane * sizeof(double)]);
-      return ptr[rcx + offsets_[step.detail % 2] * sizeof(double)];
+      return ptr[rcx + offset_ * sizeof(double)];
     };
     const Ymm out = result();
     vbroadcastsd(out, number_for(0));
-    for (std::size_t lane = 1; lane < width && step.code >= Code::read_for_batch_lane; ++lane) {
-      vbroadcastsd(ymm15, number_for(lane));
-      vblendpd(out, out, ymm15, 1 << lane);
+    for (std::size_t lane = 1; lane < width_ && step.code >= Code::read_for_batch_lane; ++lane) {
+      if (is_wide_) {
+        vbroadcastsd(out | Xbyak::Opmask(static_cast<int>(lane)), number_for(lane));
+      } else {
+        vbroadcastsd(ymm15, number_for(lane));
+        vblendpd(out, out, ymm15, 1 << lane);
+      }
     }
   }
 
@@ -216,7 +232,12 @@ class Assembler : public Xbyak::CodeGenerator {
     const Ymm mask = in_register(step.a);
     ++values_[step.a].read_so_far;
     lea(rcx, ptr[reports_[step.detail] + vector_bit_]);
-    vtestpd(mask, mask);
+    if (is_wide_) {
+      vpmovq2m(k0, mask);
+      kortestb(k0, k0);
+    } else {
+      vtestpd(mask, mask);
+    }
     cmovnz(reports_[step.detail], rcx);
   }
 
@@ -240,8 +261,8 @@ class Assembler : public Xbyak::CodeGenerator {
     constexpr int to_nearest = 8, downwards = 9;
     switch (code) {
       case Code::sqrt: return vsqrtpd(out, a);
-      case Code::floor: return vroundpd(out, a, downwards);
-      case Code::rint: return vroundpd(out, a, to_nearest);
+      case Code::floor: return round(out, a, downwards);
+      case Code::rint: return round(out, a, to_nearest);
       case Code::add: return vaddpd(out, a, b);
       case Code::subtract: return vsubpd(out, a, b);
       case Code::multiply: return vmulpd(out, a, b);
@@ -252,32 +273,70 @@ class Assembler : public Xbyak::CodeGenerator {
       case Code::bit_or: return vorpd(out, a, b);
       case Code::bit_xor: return vxorpd(out, a, b);
       case Code::and_not: return vandnpd(out, a, b);
-      case Code::same_bits: return vpcmpeqq(out, a, b);
-      case Code::greater: return vcmpgt_oqpd(out, a, b);
-      case Code::not_greater: return vcmpngt_uqpd(out, a, b);
-      case Code::at_least: return vcmpge_oqpd(out, a, b);
-      case Code::not_at_least: return vcmpnge_uqpd(out, a, b);
-      case Code::equal: return vcmpeqpd(out, a, b);
-      case Code::not_equal: return vcmpneqpd(out, a, b);
-      default: return vblendvpd(out, c, b, a);
+      case Code::same_bits:
+        if (!is_wide_) return vpcmpeqq(out, a, b);
+        vpcmpeqq(k0, a, b);
+        return vpmovm2q(out, k0);
+      // The numbers are those of the quiet predicates GT_OQ, NGT_UQ, GE_OQ, NGE_UQ, EQ_OQ and NEQ_UQ.
+      case Code::greater: return compare(out, a, b, 0x1E);
+      case Code::not_greater: return compare(out, a, b, 0x1A);
+      case Code::at_least: return compare(out, a, b, 0x1D);
+      case Code::not_at_least: return compare(out, a, b, 0x19);
+      case Code::equal: return compare(out, a, b, 0x00);
+      case Code::not_equal: return compare(out, a, b, 0x04);
+      case Code::or_and: return or_and(out, a, b, c);
+      default: return select(out, a, b, c);
     }
   }
 
+  void round(const Ymm& out, const Ymm& a, std::uint8_t way) {
+    is_wide_ ? vrndscalepd(out, a, way) : vroundpd(out, a, way);
+  }
+
+  void compare(const Ymm& out, const Ymm& a, const Xbyak::Operand& b, std::uint8_t predicate) {
+    if (!is_wide_) return vcmppd(out, a, b, predicate);
+    vcmppd(k0, a, b, predicate);
+    vpmovm2q(out, k0);
+  }
+
+  void select(const Ymm& out, const Ymm& mask, const Xbyak::Operand& set, const Ymm& clear) {
+    if (!is_wide_) return vblendvpd(out, clear, set, mask);
+    bit_logic(out, mask, set, clear, [](int a, int b, int c) { return (a & b) | (~a & c); });
+  }
+
+  void or_and(const Ymm& out, const Ymm& mask, const Xbyak::Operand& bits, const Ymm& old) {
+    if (is_wide_) return bit_logic(out, mask, bits, old, [](int a, int b, int c) { return c | (a & b); });
+    vandpd(ymm15, mask, bits);
+    vorpd(out, old, ymm15);
+  }
+
+  /// vpternlogq overwrites its first operand, and takes the formula as its result for these three bytes.
+  void bit_logic(const Ymm& out, const Ymm& a, const Xbyak::Operand& b, const Ymm& c,
+                 int (*formula)(int, int, int)) {
+    constexpr int first = 0xF0, second = 0xCC, third = 0xAA;
+    if (out == c) return vpternlogq(out, a, b, formula(second, third, first));
+    if (!b.isMEM() && out.getIdx() == b.getIdx()) return vpternlogq(out, a, c, formula(second, first, third));
+    if (out != a) vmovapd(out, a);
+    vpternlogq(out, c, b, formula(first, third, second));
+  }
+
   const Xbyak::Reg64 slots_ = rax, vector_ = rsi, uniforms_ = rdx, own_memory_ = rbx;
-  const Xbyak::Reg64 remaining_ = r10, vector_bit_ = rbp;
+  const Xbyak::Reg64 remaining_ = r10, vector_bit_ = rbp, offset_ = r9;
   const std::array<Xbyak::Reg64, 2> reports_{r8, r11};
-  const std::array<Xbyak::Reg64, 2> offsets_{r9, rdi};
 
   std::vector<Instruction> steps_;
   std::size_t uniform_steps_;
   std::size_t stride_bytes_;
+  bool is_wide_;
+  std::size_t width_;
+  int registers_;  // AVX2 keeps the last of its 16 for gathering.
   std::size_t now_ = 0;
-  std::vector<Place> values_;                      // For each instruction.
-  std::array<std::int32_t, registers> holders_{};  // For each register, the value in it, or -1.
-  std::map<std::uint64_t, std::int32_t> loaded_;   // By slot, the value whose home it is.
+  std::vector<Place> values_;                     // For each instruction.
+  std::array<std::int32_t, 32> holders_{};        // For each register, the value in it, or -1.
+  std::map<std::uint64_t, std::int32_t> loaded_;  // By slot, the value whose home it is.
   std::vector<Vector> memory_;  // Literals, uniform values, and those that found no register.
   std::size_t homes_ = 0;
-  int unpinned_ = registers;
+  int unpinned_ = registers_;
 };
 
 }  // namespace

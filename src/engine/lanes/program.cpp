@@ -121,8 +121,8 @@ void Schedule::reorder(std::span<const std::size_t> order) {
   }
 }
 
-Program::Program(Graph& graph, const Effects& effects, const Kept& kept, std::size_t stride, bool has_avx2)
-    : schedule_{.stride = stride}, has_avx2_(has_avx2) {
+Program::Program(Graph& graph, const Effects& effects, const Kept& kept, std::size_t stride, Target target)
+    : schedule_{.stride = stride, .target = target} {
   const std::vector<Instruction> results = instructions_of(graph, effects);
   is_empty_ = results.empty();
   Kept loaded = kept;
@@ -144,7 +144,7 @@ Program::Program(Graph& graph, const Effects& effects, const Kept& kept, std::si
 }
 
 void Program::compile() {
-  if (has_avx2_) {
+  if (schedule_.target != Target::interpreted) {
     interleave(schedule_);
     runner_ = machine_code_for(schedule_);
   }

@@ -11,7 +11,7 @@
 
 namespace hullspeed::lanes {
 
-/// Some vectors of a batch: bit `i` stands for the lanes from `i * width` on.
+/// Some vectors of a batch: bit `i` stands for the lanes from `i * width_of(target)` on.
 using VectorSet = std::uint64_t;
 
 /// For each of Effects::reported, the vectors in which it was set for any lane.
@@ -23,7 +23,7 @@ struct Reports {
 struct Batch {
   double* slots = nullptr;  ///< Lane `i` of slot `s` is at `s * stride + i`, for the program's stride.
   const double* uniforms = nullptr;
-  std::array<std::ptrdiff_t, 2> offsets{};  ///< In doubles.
+  std::ptrdiff_t offset = 0;  ///< In doubles.
 };
 
 /// What a program does.
@@ -46,6 +46,7 @@ struct Schedule {
   std::vector<Instruction> instructions;
   std::size_t uniform = 0;
   std::size_t stride = 0;
+  Target target = Target::interpreted;
 
   /// For each instruction, the last that reads it.
   std::vector<std::size_t> last_readers() const;
@@ -61,7 +62,7 @@ using Runner = std::function<Reports(const Batch&, VectorSet)>;
 
 /// Runs anywhere.
 Runner interpreter_for(const Schedule& schedule);
-/// Needs AVX2. Empty on other kinds of processor, and where the system forbids generated code.
+/// The processor must have the schedule's target. Empty where the system forbids generated code.
 Runner machine_code_for(const Schedule& schedule);
 
 /// One thread at a time may run it.
@@ -69,7 +70,7 @@ class Program {
  public:
   Program() = default;
   /// It loads each kept value, unless it is one of those that keep_steady_values() made it store.
-  Program(Graph& graph, const Effects& effects, const Kept& kept, std::size_t stride, bool has_avx2);
+  Program(Graph& graph, const Effects& effects, const Kept& kept, std::size_t stride, Target target);
 
   Reports run(const Batch& batch, VectorSet vectors) {
     if (vectors == 0 || is_empty_) return {};
@@ -81,7 +82,6 @@ class Program {
   void compile();
 
   Schedule schedule_;
-  bool has_avx2_ = false;
   bool is_empty_ = true;
   Runner runner_;
 };

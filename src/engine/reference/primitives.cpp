@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "engine/reference/summed_windows.h"
+
 namespace hullspeed::reference {
 namespace {
-
-Value window_sum(std::span<const Value> bars) {
-  Total total;
-  for (const Value x : bars) total.add(x);
-  return total.over(1);
-}
-
-Value weighted_average(std::span<const Value> bars) {
-  Total total;
-  double weight = 0;
-  for (const Value x : bars) total.add(x, ++weight);
-  return total.over(weight * (weight + 1) / 2);
-}
 
 /// Oldest first, and summing to 1.
 std::vector<double> bell_weights(std::size_t n, double offset, double sigma) {
@@ -43,30 +32,15 @@ Value weighted_sum(std::span<const Value> bars, std::span<const double> weights)
   return total.over(1);
 }
 
-/// The mean, less the newest value. Measured from there, equal values have a deviation of exactly 0.
-Value mean_offset(std::span<const Value> bars) {
+/// The mean is measured from the newest value, so that equal values have a deviation of exactly 0.
+Value mean_deviation(std::span<const Value> bars) {
+  const auto n = static_cast<double>(bars.size());
   Total offsets;
   for (const Value x : bars) offsets.add({x.value - bars.back().value, x.size});
-  return offsets.over(static_cast<double>(bars.size()));
-}
-
-Value mean_deviation(std::span<const Value> bars) {
-  const Value mean = mean_offset(bars);
+  const Value mean = offsets.over(n);
   CompensatedSum distances;
   for (const Value x : bars) distances.add(std::abs((x.value - bars.back().value) - mean.value));
-  return checked(distances.total() / static_cast<double>(bars.size()), mean.size);
-}
-
-Value deviation(std::span<const Value> bars) {
-  const auto n = static_cast<double>(bars.size());
-  const double origin = bars.back().value;
-  const Value mean = mean_offset(bars);
-  CompensatedSum squares;
-  for (const Value x : bars) {
-    const double distance = (x.value - origin) - mean.value;
-    squares.add(distance * distance);
-  }
-  return checked(std::sqrt(squares.total() / n), mean.size);
+  return checked(distances.total() / n, mean.size);
 }
 
 template <Value (*pick)(Value, Value)>

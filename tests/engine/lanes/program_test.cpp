@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "engine/cpu/stepper/lane_group.h"
 #include "support/random_cases.h"
 
 namespace hullspeed::test {
@@ -13,7 +14,7 @@ namespace {
 
 using lanes::Lanes;
 
-constexpr std::size_t lane_count = 20 * lanes::width, slot_count = 24;
+constexpr std::size_t lane_count = 80, slot_count = 24;
 
 /// An expression, and what it should come to in each lane.
 struct Expected {
@@ -49,8 +50,7 @@ class RandomLaneProgram {
     }
     const Expected& mask = any(masks_);
     effects.reported[1] = mask.expression;
-    for (std::size_t lane = 0; lane < lane_count; ++lane)
-      reported |= lanes::VectorSet{mask.values[lane] != 0} << lane / lanes::width;
+    reported = mask.values;
   }
 
  private:
@@ -101,23 +101,27 @@ class RandomLaneProgram {
   std::array<double, 4> uniforms{};
   lanes::Graph graph;
   lanes::Effects effects;
-  lanes::VectorSet reported = 0;
+  std::vector<double> reported;
 };
 
 TEST(LanePrograms, ComputeTheirExpressionsOnTheChosenVectorsAlone) {
   for (const std::uint64_t seed : seeds(60)) {
     RandomLaneProgram drawn(seed);
-    const lanes::VectorSet chosen = 0b1111'1011'1111'0111'1101;
-    for (const bool has_avx2 : {false, simd_targets().front().starts_with("AVX")}) {
+    for (const std::string& name : simd_targets()) {
+      const lanes::Target target = cpu::lane_target(cpu::kernels_for(name));
+      const std::size_t width = lanes::width_of(target);
+      const lanes::VectorSet chosen = 0b1111'1011'1111'0111'1101 & ((1 << lane_count / width) - 1);
+      lanes::VectorSet reported = 0;
+      for (std::size_t lane = 0; lane < lane_count; ++lane)
+        reported |= lanes::VectorSet{drawn.reported[lane] != 0} << lane / width;
       std::vector<double> memory = drawn.memory;
-      lanes::Program program(drawn.graph, drawn.effects, {}, lane_count, has_avx2);
-      EXPECT_EQ(program.run({memory.data(), drawn.uniforms.data()}, chosen).second, drawn.reported & chosen);
+      lanes::Program program(drawn.graph, drawn.effects, {}, lane_count, target);
+      EXPECT_EQ(program.run({memory.data(), drawn.uniforms.data()}, chosen).second, reported & chosen);
       for (std::size_t i = 0; i < memory.size(); ++i) {
-        const double wanted =
-            (chosen >> i % lane_count / lanes::width & 1) != 0 ? drawn.wanted[i] : drawn.memory[i];
+        const double wanted = (chosen >> i % lane_count / width & 1) != 0 ? drawn.wanted[i] : drawn.memory[i];
         ASSERT_TRUE(memory[i] == wanted || (std::isnan(memory[i]) && std::isnan(wanted)))
-            << "HULLSPEED_SEED=" << seed << ", AVX2 " << has_avx2 << ", at " << i << ": " << memory[i]
-            << " for " << wanted;
+            << "HULLSPEED_SEED=" << seed << ", " << name << ", at " << i << ": " << memory[i] << " for "
+            << wanted;
       }
     }
   }

@@ -9,8 +9,8 @@
 
 namespace hullspeed::cpu {
 
-/// The pass that computes window sums, and arithmetic on them, at a cost for each bar that does not grow with
-/// the window. Its results are not the reference's, but come with a bound on their distance from those.
+/// The pass that computes `sum`, `wma` and what is linear in them, as a few taps on running sums.
+/// Its results are not the reference's, but come with a bound on their distance from those.
 class BoundedCompiler : Pass {
  public:
   BoundedCompiler(const Pass& inputs, ExactCompiler& exact)
@@ -45,9 +45,6 @@ class BoundedCompiler : Pass {
   Linear commuted_window(const plan::Node& outer);
   StripedArray* add_stripes(Leaf* leaf);
   StripedArray* add_scan(const Linear& of, int order);
-  StripedArray* add_operand(const Linear& of);
-  StripedArray* add_deviation(const Linear& of, std::size_t n);
-  StripedArray* add_nonlinear(Nonlinear op, StripedArray* left, StripedArray* right);
 
   ExactCompiler& exact_;
   ReferenceFallback fallback_;

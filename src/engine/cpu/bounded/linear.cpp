@@ -1,6 +1,7 @@
 #include "engine/cpu/bounded/linear.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace hullspeed::cpu {
@@ -13,16 +14,17 @@ constexpr double underflow = 1e-120;
 
 }  // namespace
 
-Linear::Linear(StripedArray* array, double gain, std::vector<Tap> taps) : taps_(std::move(taps)) {
+Linear::Linear(StripedArray* array, double gain, std::size_t n, std::vector<Tap> taps)
+    : taps_(std::move(taps)), doublings_(static_cast<int>(std::bit_width(n - 1))) {
   Part part{array, gain, gain, 0};
   for (const Tap& tap : taps_) part.tap_weight += std::abs(tap.weight);
   parts_.push_back(part);
 }
 
-Linear Linear::of(StripedArray* array) { return {array, 1, {{array, 0, 1}}}; }
+Linear Linear::of(StripedArray* array) { return {array, 1, 1, {{array, 0, 1}}}; }
 
 Linear Linear::window_sum(StripedArray* sums, std::size_t n) {
-  return {sums, static_cast<double>(n), {{sums, 0, 1}, {sums, n, -1}}};
+  return {sums, static_cast<double>(n), n, {{sums, 0, 1}, {sums, n, -1}}};
 }
 
 // With S1 the running sum and S2 the running sum of S1, the weighted sum is n S1[t] less the n values of S1
@@ -30,7 +32,8 @@ Linear Linear::window_sum(StripedArray* sums, std::size_t n) {
 Linear Linear::weighted_average(StripedArray* sums, std::size_t n) {
   const auto length = static_cast<double>(n);
   const double total = length * (length + 1) / 2;
-  return {sums, 1, {{sums, 0, length / total}, {sums, 1, -(length + 1) / total}, {sums, n + 1, 1 / total}}};
+  return {
+      sums, 1, n, {{sums, 0, length / total}, {sums, 1, -(length + 1) / total}, {sums, n + 1, 1 / total}}};
 }
 
 Linear Linear::lagged(std::size_t bars) const {
@@ -80,12 +83,13 @@ Linear Linear::plus(const Linear& other, double sign) const {
     same->tap_weight += part.tap_weight;
   }
   result.depth_ = std::max(depth_, other.depth_) + 1;
+  result.doublings_ = std::max(doublings_, other.doublings_);
   result.extreme_ |= other.extreme_;
   return result;
 }
 
 // The exact algebra and the sizes commute. The reference's rounding in the window is relative to the same
-// size in either order, and counts as one more level.
+// size in either order. It is part of the error of `sums`, and counts as one more level besides.
 Linear Linear::through_window(StripedArray* sums, double gain) const {
   Linear result = *this;
   result.constant_ *= gain;
@@ -102,9 +106,9 @@ Linear Linear::through_window(StripedArray* sums, double gain) const {
 // - A stored series that is off by e moves the result by at most spread * e.
 // - A tap weight has been rounded at most twice for each level of depth, and summing the taps rounds once for
 //   each. Each rounding is at most u * tap_weight * largest.
-// - The reference rounds at most 4 times a level (for a WMA: the products, the compensated sum twice, the
-//   division), and the centre takes 3 more. Each is at most u * size. Another 24 cover adding the centre up
-//   and summing the taps on top of it.
+// - The reference rounds once for each doubling of a window's length, and at most 4 more times a level (for a
+//   WMA: two more additions, and the division). The centre takes 3 more. Each is at most u * size. Another 24
+//   cover adding the centre up and summing the taps on top of it.
 Bounds Linear::bounds() const {
   Bounds result{.centre = constant_, .size = constant_size_};
   double stored = 0;
@@ -115,12 +119,12 @@ Bounds Linear::bounds() const {
     result.radius += part.spread * source.radius;
     result.error += part.spread * source.error;
     result.size += part.spread * source.size;
-    result.has_unknown |= source.has_unknown;
     stored += part.tap_weight * part.array->largest;
     known &= source.size < ordinary && source.error < ordinary;
   }
   const auto roundings = static_cast<double>(taps_.size() + 2 * depth_ + 2);
-  result.error += unit_roundoff * (roundings * stored + (8 * depth_ + 24) * result.size) + underflow;
+  result.error +=
+      unit_roundoff * (roundings * stored + (doublings_ + 8 * depth_ + 24) * result.size) + underflow;
   if (!known || !(result.size < ordinary)) result.error = infinity;
   result.radius += result.error;
   return result;

@@ -13,11 +13,10 @@ inline constexpr double unit_roundoff = 0x1p-53;
 
 /// What holds for a series x on every defined bar of one tile and its look-back.
 struct Bounds {
-  double centre = 0;         ///< Taken off before x is stored or summed, to keep the numbers small.
-  double radius = 0;         ///< At least |x - centre|, for both the computed x and the reference's.
-  double error = 0;          ///< At least |computed x - the reference's x|. Infinite if nothing is known.
-  double size = 0;           ///< At least the reference's size of x, and also |x|, which may be larger.
-  bool has_unknown = false;  ///< Some computed values are NaN, so only the reference knows them.
+  double centre = 0;  ///< Taken off before x is stored or summed, to keep the numbers small.
+  double radius = 0;  ///< At least |x - centre|, for both the computed x and the reference's.
+  double error = 0;   ///< At least |computed x - the reference's x|. Infinite if nothing is known.
+  double size = 0;    ///< At least the reference's size of x, and also |x|, which may be larger.
 
   /// Two series differ by the tie rule if their computed values differ by more than their two margins.
   double margin() const { return error + 1.01 * tie_tolerance * size; }
@@ -85,14 +84,16 @@ class Linear {
     double tap_weight;  // At least the sum of the absolute tap weights, before any cancelled.
   };
 
-  Linear(StripedArray* array, double gain, std::vector<Tap> taps);
+  /// `n` is the length of its window, or 1.
+  Linear(StripedArray* array, double gain, std::size_t n, std::vector<Tap> taps);
   Linear scaled(double factor, double size) const;
 
   double constant_ = 0;
   double constant_size_ = 0;
   std::vector<Tap> taps_;
   std::vector<Part> parts_;
-  int depth_ = 1;         // The longest chain of operations folded into it.
+  int depth_ = 1;      // The longest chain of operations folded into it.
+  int doublings_ = 0;  // The most times that the reference joins two parts of one of its windows, in a row.
   bool extreme_ = false;  // Some weight was so large or small that the reference may have overflowed.
 };
 

@@ -14,6 +14,9 @@ void BoundedComparison::settle(Tile& tile, OpenWords open_words, F second_look) 
   if (open_words == 0) return;
   const Word *over = above(tile), *under = below(tile),
              *defined = out->complete ? tile.ones : out->defined(tile);
+  // A long flat stretch has many open bars, but takes one question.
+  constexpr int asked_before_counting = 6;
+  int asked = 0;
   for (Bar bar = 0; bar < tile.count;) {
     const Word later_words = open_words >> std::min<Bar>(bar / 64, 63);
     if (later_words == 0) return;
@@ -21,8 +24,27 @@ void BoundedComparison::settle(Tile& tile, OpenWords open_words, F second_look) 
     const Bar word = bar / 64;
     const Word open = ~(over[word] | under[word]) & defined[word] & ~Word{0} << bar % 64;
     bar = word * 64 + std::countr_zero(open);
-    if (open != 0 && bar < tile.count) bar = second_look(bar) ? bar + 1 : ask_reference(tile, bar);
+    if (open == 0 || bar >= tile.count) continue;
+    if (second_look(bar)) {
+      ++bar;
+    } else if (++asked == asked_before_counting && settle_exactly(tile, bar, defined)) {
+      return;
+    } else {
+      bar = ask_reference(tile, bar);
+    }
   }
+}
+
+/// Compares the whole tile again with the reference's values, if so many bars are open that this is quicker.
+bool BoundedComparison::settle_exactly(Tile& tile, Bar from, const Word* defined) const {
+  std::size_t open = 0;
+  for (Bar word = from / 64; word * 64 < tile.count; ++word)
+    open += std::popcount(~(above(tile)[word] | below(tile)[word]) & defined[word]);
+  if (!fallback->pays_for_whole_tiles(tile, a, b, open)) return false;
+  const auto [x, y] = fallback->whole_tiles(tile, a, b);
+  out->complete = tile.kernels.compare_exactly(x, y, tile.bars, above(tile), below(tile), out->defined(tile));
+  tile.doubtful_bars += std::min<std::size_t>(open, tile.count - from);
+  return true;
 }
 
 /// Settles a bar and the following ones that must equal it. Returns the bar after them.
@@ -53,7 +75,7 @@ void BoundedComparison::by_taps(Tile& tile, const Linear& difference) const {
 void BoundedComparison::with_itself(Tile& tile, const Bounds& bounds) const {
   std::fill_n(above(tile), tile.words, 0);
   std::fill_n(below(tile), tile.words, 0);
-  settle(tile, !bounds.has_unknown && bounds.error < infinity);
+  settle(tile, bounds.error < infinity);
 }
 
 void BoundedComparison::by_codes(Tile& tile, const QuantizedSeries& x, const QuantizedSeries& y) const {

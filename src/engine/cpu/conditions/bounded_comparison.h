@@ -28,6 +28,7 @@ struct BoundedComparison {
   template <class F>
   void settle(Tile& tile, OpenWords open_words, F second_look) const;
   void settle(Tile& tile, bool all_settled) const;
+  bool settle_exactly(Tile& tile, Bar from, const Word* defined) const;
   Bar ask_reference(Tile& tile, Bar bar) const;
 };
 

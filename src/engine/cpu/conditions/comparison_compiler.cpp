@@ -28,11 +28,11 @@ Condition ComparisonCompiler::greater(NodeId a, NodeId b) {
     return {mirror->second, 1};
   const auto given = proven_.find(pair_key(a, b));
   const bool windowed = traits_[a].windowed || traits_[b].windowed;
-  const bool smoothed = traits_[a].smoothed || traits_[b].smoothed;
+  const bool averaged = traits_[a].averaged || traits_[b].averaged;
   BitArray* out = nullptr;
   if (given != proven_.end()) {
     out = add_proven(a, b, *given->second);
-  } else if (windowed || (smoothed && widely_shared(a) && widely_shared(b))) {
+  } else if (windowed || (averaged && widely_shared(a) && widely_shared(b))) {
     out = add_bounded(a, b);
   } else {
     const Exact left = exact_.series(a);

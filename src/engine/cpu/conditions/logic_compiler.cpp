@@ -67,15 +67,13 @@ Condition LogicCompiler::compile(NodeId id) {
   const Condition left = condition(node.a);
   const Condition right = node.b == plan::no_node ? Condition{} : condition(node.b);
   if (node.op == Op::logical_not) return left.opposite();
-  if (node.op == Op::logical_and) {
-    return add_step(left, right, [](const Truths& a, const Truths& b, Index i) {
-      return Answers{a.raw(i) & b.raw(i), a.defined[i] & b.defined[i]};
+  if (node.op == Op::logical_and || node.op == Op::logical_or) {
+    BitArray* out = steps_.make<BitArray>();
+    steps_.add({left.array, right.array, out}, [=, is_or = node.op == Op::logical_or](Tile& tile) {
+      out->complete = tile.kernels.join_conditions(is_or, left.in(tile), right.in(tile), tile.words,
+                                                   out->answers(tile), out->defined(tile));
     });
-  }
-  if (node.op == Op::logical_or) {
-    return add_step(left, right, [](const Truths& a, const Truths& b, Index i) {
-      return Answers{a.raw(i) | b.raw(i), a.defined[i] & b.defined[i]};
-    });
+    return {out};
   }
   if (node.op == Op::lag) {
     return add_step(left, {},

@@ -6,27 +6,30 @@ namespace {
 /// One account's equity at closes of a booked tile, which are asked for in order.
 class EquityReader {
  public:
-  EquityReader(const TileTrades& trades, std::size_t lane, double opening_cash, double ruined_at)
-      : next_(trades.rows),
-        end_(trades.rows + static_cast<std::ptrdiff_t>(trades.listed[lane])),
-        close_(trades.close),
+  EquityReader(const TileTrades& trades, const Accounts& accounts, std::size_t lane, double opening_cash)
+      : trades_(trades),
+        list_(trades.of(lane)),
+        accounts_(accounts),
         lane_(lane),
-        cash_(opening_cash),
-        ruined_at_(ruined_at) {}
+        opening_cash_(opening_cash) {}
 
   double at(Bar bar) {
-    for (; next_ != end_ && next_->end[lane_] <= bar; ++next_) cash_ = next_->cash_after[lane_];
-    if (next_ == end_ || bar < next_->begin[lane_]) return cash_;
-    if (static_cast<double>(bar) >= ruined_at_) return 0;
-    return next_->equity_at(close_[bar], lane_);
+    for (const std::size_t step : {16, 1}) {
+      while (next_ + step <= list_.size() && list_[next_ + step - 1].end <= bar) next_ += step;
+    }
+    if (next_ == list_.size() || bar < list_[next_].begin)
+      return next_ == 0 ? opening_cash_ : trades_.rows[next_ - 1].cash_after[lane_];
+    if (static_cast<double>(bar) >= accounts_.ruined_at[lane_]) return 0;
+    return trades_.equity_at(trades_.close[bar], lane_, next_, accounts_.slippage[lane_]);
   }
 
  private:
-  const TradeRow *next_, *end_;
-  const double* close_;
+  const TileTrades& trades_;
+  std::span<const TileTrade> list_;
+  const Accounts& accounts_;
   std::size_t lane_;
-  double cash_;
-  double ruined_at_;
+  double opening_cash_;
+  std::size_t next_ = 0;  // The first trade that has not ended.
 };
 
 }  // namespace
@@ -49,20 +52,25 @@ void AccountBatch::open(std::size_t lane, const plan::Setup& setup, std::vector<
 
 void AccountBatch::book(const Tile& tile) {
   const RangeInTile part(tile, range_);
-  TileTrades trades{.rows = scratch_->rows.data(),
+  TileTrades trades{.lists = scratch_->list(tile, 0),
+                    .stride = trades_stride(tile),
+                    .rows = scratch_->rows(tile),
                     .closed = closed_,
                     .close = scratch_->close + tile.start,
                     .begin = static_cast<std::int32_t>(part.begin),
                     .end = static_cast<std::int32_t>(part.end),
                     .staking = scratch_->staking};
-  if (trades.staking >= Staking::money_at_signal) find_signal_closes(trades);
   for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
     trades.listed[lane] = closed_[lane] + std::abs(positions_[lane].side);
     trades_[lane] += closed_[lane];
     positions_[lane].entry_bar -= tile.count;
-    trades.rows->begin[lane] =
-        std::max(trades.rows->begin[lane], 0);  // It may be carried in from an earlier tile.
-    scratch_->extremes.look_up(tile, {trades.rows, static_cast<std::size_t>(trades.listed[lane])}, lane);
+    const std::span<TileTrade> list = trades.of(lane);
+    if (list.empty()) continue;
+    if (trades.staking >= Staking::money_at_signal) {
+      for (TileTrade& trade : list) trade.signal_close = trades.close[trade.begin - scratch_->delay];
+    }
+    list.front().begin = std::max(list.front().begin, 0);  // It may be carried in from an earlier tile.
+    scratch_->extremes.look_up(tile, list);
   }
   const PerAccount<double> opening_cash = accounts_.cash;
   tile.kernels.book(trades, accounts_);
@@ -73,32 +81,25 @@ void AccountBatch::book(const Tile& tile) {
   }
 }
 
-void AccountBatch::find_signal_closes(TileTrades& trades) {
-  std::vector<PerAccount<double>>& closes = scratch_->signal_closes;
-  closes.resize(scratch_->rows.size(), Accounts::ones);
-  const double* close = trades.close - scratch_->delay;
-  for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
-    const auto count = static_cast<std::size_t>(closed_[lane] + std::abs(positions_[lane].side));
-    for (std::size_t row = 0; row < count; ++row) closes[row][lane] = close[trades.rows[row].begin[lane]];
-  }
-  trades.signal_closes = closes.data();
-}
-
 void AccountBatch::finish_trades(const TileTrades& trades, std::size_t lane) const {
-  const TradeRow* row = trades.rows;
-  for (Trade& trade :
-       std::span(*positions_[lane].trades).last(static_cast<std::size_t>(trades.closed[lane]))) {
-    trade.entry_price = row->entry_price[lane];
-    trade.exit_price = row->exit_price[lane];
-    trade.pnl_pct = 100 * row++->net[lane];
+  const std::span kept =
+      std::span(*positions_[lane].trades).last(static_cast<std::size_t>(trades.closed[lane]));
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    const TileTrade& trade = trades.of(lane)[i];
+    kept[i].entry_price = trade.entry_fill(accounts_.slippage[lane]);
+    kept[i].exit_price = trade.exit_fill(accounts_.slippage[lane]);
+    kept[i].pnl_pct = 100 * trades.rows[i].net[lane];
   }
 }
 
 void AccountBatch::sum_money(const TileTrades& trades, std::size_t lane) {
-  for (const TradeRow& row : std::span(trades.rows, static_cast<std::size_t>(trades.closed[lane]))) {
-    const double stake = row.cash_after[lane] == 0 ? 0 : std::abs(row.units[lane]) * row.entry_price[lane];
+  for (std::size_t index = 0; index < static_cast<std::size_t>(trades.closed[lane]); ++index) {
+    const TileTrade& trade = trades.of(lane)[index];
+    const BookedRow& row = trades.rows[index];
+    const double entry = trade.entry_fill(accounts_.slippage[lane]);
+    const double stake = row.cash_after[lane] == 0 ? 0 : std::abs(row.units[lane]) * entry;
     double of_trade[trading::trade_sum_count], terms[trading::money_sum_count];
-    trading::trade_terms(row.net[lane], row.exit_price[lane] / row.entry_price[lane], of_trade);
+    trading::trade_terms(row.net[lane], trade.exit_fill(accounts_.slippage[lane]) / entry, of_trade);
     trading::money_terms(stake, of_trade, terms);
     for (int i = 0; i < trading::money_sum_count; ++i) money_sums_[lane][i] += terms[i];
   }
@@ -114,7 +115,7 @@ void AccountBatch::value_days(const Tile& tile, const TileTrades& trades,
   std::vector<PerAccount<double>>& equities = scratch_->equities;
   equities.resize(std::max(equities.size(), days + 1));
   for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
-    EquityReader reader(trades, lane, opening_cash[lane], accounts_.ruined_at[lane]);
+    EquityReader reader(trades, accounts_, lane, opening_cash[lane]);
     for (std::size_t day = 0; day < days; ++day) equities[day][lane] = reader.at(day_ends_[day] - tile.start);
     if (last) last_equity_[lane] = equities[days][lane] = reader.at(trades.end - 1);
     if (std::vector<double>* kept = daily_equity_[lane]) {

@@ -1,4 +1,4 @@
-// Every sum of a Tally, for four combinations at once. A trade costs three divisions and a long chain of
+// Every sum of a Tally, for eight combinations at once. A trade costs three divisions and a long chain of
 // operations, which vectors share out, so the trade loops only write their trades down.
 #pragma once
 
@@ -17,12 +17,12 @@ class AccountBatch {
             std::vector<double>* daily_equity);
 
   TradeRecorder recorder(const Tile& tile, std::size_t lane) const {
-    return {tile, *scratch_, lane, positions_[lane]};
+    return {tile, scratch_->list(tile, lane), positions_[lane]};
   }
   void take(const Tile& tile, std::size_t lane, const TradeRecorder& recorder) {
     if (recorder.side() != 0) recorder.write_until(RangeInTile(tile, range_).end);
     positions_[lane] = recorder.position();
-    closed_[lane] = static_cast<double>(recorder.closed());
+    closed_[lane] = static_cast<double>(recorder.end() - scratch_->list(tile, lane));
   }
   void book(const Tile& tile);
 
@@ -30,7 +30,6 @@ class AccountBatch {
   Tally tally(std::size_t lane) const;
 
  private:
-  void find_signal_closes(TileTrades& trades);
   void finish_trades(const TileTrades& trades, std::size_t lane) const;
   void sum_money(const TileTrades& trades, std::size_t lane);
   void value_days(const Tile& tile, const TileTrades& trades, const PerAccount<double>& opening_cash);

@@ -72,13 +72,24 @@ struct CarriedLevel {
 /// Finds the exits by one cause, and keeps those of the present tile.
 class ExitFinder : public Buffer {
  public:
-  /// Reason::signal stands for the rules and max_bars together, and has no distance.
-  ExitFinder(const ExitContext& context, Reason cause, Exact distance)
-      : Buffer(exits), context_(context), cause_(cause), distance_(distance) {}
+  /// Reason::signal stands for the rules and max_bars together. It has no distance, and is the `rules` of the
+  /// other causes of its context.
+  ExitFinder(const ExitContext& context, Reason cause, Exact distance, ExitFinder* rules)
+      : Buffer(exits), context_(context), cause_(cause), distance_(distance), rules_(rules) {
+    for (std::size_t side = 0; side < 2 && rules; ++side) {
+      directions_[side] = cause == Reason::take_profit ? sign_of(side) : -sign_of(side);
+      near_[side] = (directions_[side] > 0 ? context.candles->high : context.candles->low).data();
+    }
+  }
 
-  const Exact& distance() const { return distance_; }
-
-  void begin_tile(Tile& tile) { serial_ = std::uint64_t{++tile.finder_serials} << 32; }
+  void declare_inputs(StepList& steps) const {
+    steps.use(context_.orders);
+    steps.use(distance_.array);
+    steps.use(rules_);
+  }
+  /// Finds the exits of the trades that the rules would make without stops. Stops leave most of those in
+  /// place.
+  void begin_tile(Tile& tile);
 
   /// The exits found in this tile. A local copy stays in registers.
   struct Found {
@@ -86,34 +97,51 @@ class ExitFinder : public Buffer {
     std::uint64_t serial;
 
     /// Holds the trade's exit only if has() says so.
-    const Exit& of(const EntrySignal& trade) const { return exits[trade.slot]; }
-    bool has(const EntrySignal& trade) const { return of(trade).tag == tag_of(serial, trade); }
+    const Exit& of(EntrySignal trade) const { return exits[trade.slot]; }
+    bool has(EntrySignal trade) const { return of(trade).tag == tag_of(serial, trade); }
   };
   Found found() const { return {as<Exit>(), serial_}; }
 
-  /// Looks no further than bar `last`, which must be the same whenever it is asked about this trade.
-  const Exit& find(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried, Bar last) const;
+  /// A level is looked for up to the rules' exit, which must have been found.
+  const Exit& find(const Tile& tile, EntrySignal trade, const CarriedLevel& carried) const;
 
-  Value distance_of(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried) const {
-    return trade.signal_bar() < 0 ? carried.distance : distance_.in(tile)[trade.signal_bar()];
-  }
-  /// 1 if the level lies above its anchor, -1 if below.
-  double direction(std::size_t side) const {
-    return cause_ == Reason::take_profit ? sign_of(side) : -sign_of(side);
+  Value distance_of(EntrySignal trade, const CarriedLevel& carried) const {
+    return trade.signal_bar() < 0 ? carried.distance : distances_[trade.signal_bar()];
   }
 
  private:
-  static std::uint64_t tag_of(std::uint64_t serial, const EntrySignal& trade) {
+  static std::uint64_t tag_of(std::uint64_t serial, EntrySignal trade) {
     return serial | static_cast<std::uint32_t>(trade.code);
   }
 
-  Exit by_rules(const Tile& tile, const EntrySignal& trade) const;
-  Exit by_level(const Tile& tile, const EntrySignal& trade, const CarriedLevel& carried, Bar last) const;
+  /// 1 if the level lies above its anchor, -1 if below.
+  double direction(std::size_t side) const { return directions_[side]; }
+  /// The highs or the lows: those that reach the side's level first.
+  const double* near_prices(std::size_t side) const { return near_[side]; }
+  /// Its fields are written where they stay, since copying an Exit that has just been written stalls.
+  Exit& exit_of(EntrySignal trade) const { return as<Exit>()[trade.slot]; }
+  double entry_price(const Tile& tile, EntrySignal trade) const {
+    return context_.fills[tile.start + trade.signal_bar() + context_.delay];
+  }
+
+  void by_rules(const Tile& tile, EntrySignal trade) const;
+  Bar search_end(const Tile& tile, EntrySignal trade) const;
+  /// The first bar from `from` on that may reach the level. It moves a trailing stop's anchor on to that bar.
+  Bar next_candidate(const Tile& tile, EntrySignal trade, Value distance, Bar from) const;
+  /// Leaves the first candidate in the exit.
+  void begin_search(const Tile& tile, EntrySignal trade, const CarriedLevel& carried) const;
+  void end_search(const Tile& tile, EntrySignal trade, const CarriedLevel& carried) const;
+  void finish(const Tile& tile, EntrySignal trade) const;
 
   std::uint64_t serial_ = 0;
   ExitContext context_;
   Reason cause_;
   Exact distance_;
+  Operand distances_{};  // In this tile.
+  ExitFinder* rules_;
+  std::array<double, 2> directions_{};
+  std::array<const double*, 2> near_{};
+  std::vector<EntrySignal> unstopped_, with_candidates_;  // Only `rules` has these, for the other causes.
 };
 
 }  // namespace hullspeed::cpu

@@ -31,7 +31,8 @@ class ReturnSum {
 
   /// A quicker way through a run of reversals, where a fee is the only cost. Returns how many of them it
   /// made.
-  std::ptrdiff_t reverse_in_bulk(std::span<const std::uint32_t> bars, const double* fills) {
+  std::ptrdiff_t reverse_in_bulk(std::span<const std::uint32_t> bars, const double* fills, Bar,
+                                 const Operand&) {
     if (commission_ != 0 || slippage_ != 0) return 0;
     const std::size_t count = bars.size() / 2 * 2;
     for (std::size_t i = 0; i < count; i += 2) {

@@ -51,6 +51,26 @@ void RuleOrders::compute(const Tile& tile) {
   tile.kernels.orders({side(0), side(1)}, permitted, tile.words);
 }
 
+void RuleOrders::index(const Tile& tile) {
+  entering_ = {
+      plane(*this, tile, 6), tile.words, tile.count,
+      [longs = enters(tile, 0), shorts = enters(tile, 1)](std::size_t i) { return longs[i] | shorts[i]; }};
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (!trades(side)) continue;
+    leaving_[side] = {plane(*this, tile, 8 + 2 * side), tile.words, tile.count,
+                      [words = leaves(tile, side)](std::size_t i) { return words[i]; }};
+  }
+}
+
+bool RuleOrders::always_permits(const Tile& tile) const {
+  return std::ranges::all_of(permits_, [&](const Condition& permit) {
+    const Truths truths = permit.in(tile);
+    Word all = ~Word{0};
+    for (std::size_t i = 0; i < tile.words; ++i) all &= truths.yes(i);
+    return ~all == 0;
+  });
+}
+
 bool RuleOrders::is_memoryless() const {
   return std::ranges::all_of(rules_, [](const SideRules& side) {
     return !side.enter || (side.holds && side.enter.array->complete);
@@ -70,14 +90,17 @@ void RuleOrders::compute_entries(const Tile& tile) const {
 
 void Positions::compute(const Tile& tile) {
   const bool in_market = was_held_[0] || was_held_[1];
-  if (const Condition* rule = orders.mirrored_rule(); rule && in_market) {
+  const bool permits = orders.always_permits(tile);
+  const Condition* rule = orders.mirrored_rule();
+  mirrors_ = permits && rule != nullptr;
+  if (mirrors_ && in_market) {
     tile.shortcuts->add(Shortcut::mirrored_rule);
     always_in_market(tile, rule->array->answers(tile, rule->plane), rule->negated);
-  } else if (in_market && orders.only_enters()) {
+  } else if (permits && in_market && orders.only_enters()) {
     tile.shortcuts->add(Shortcut::entries_only);
     reverse_on_entries(tile);
   } else {
-    combine_orders(tile);
+    combine_orders(tile, permits && orders.is_memoryless());
   }
   const Changes found = tile.kernels.changes(held_[0], held_[1], tile.words, count_, as<std::uint32_t>());
   count_ = found.count;
@@ -100,8 +123,7 @@ void Positions::reverse_on_entries(const Tile& tile) {
   always_in_market(tile, longs, false);
 }
 
-void Positions::combine_orders(const Tile& tile) {
-  const bool memoryless = orders.is_memoryless();
+void Positions::combine_orders(const Tile& tile, bool memoryless) {
   memoryless ? orders.compute_entries(tile) : orders.compute(tile);
   const std::size_t words = tile.words;
   for (std::size_t side = 0; side < 2; ++side) {

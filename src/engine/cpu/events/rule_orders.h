@@ -23,7 +23,8 @@ struct SideRules {
   bool holds = false;  ///< Whether it has the `long` form.
 };
 
-/// The bars of a tile on which the rules ask to enter and to leave, as six planes of bits.
+/// The bars of a tile on which the rules ask to enter and to leave, as six planes of bits. The next six
+/// planes are room for three NextSets.
 class RuleOrders : public Buffer {
  public:
   /// An entry needs every one of `permits` to be true.
@@ -35,6 +36,8 @@ class RuleOrders : public Buffer {
 
   void declare_inputs(StepList& steps) const;
   void compute(const Tile& tile);
+  /// Whether in this tile an entry is permitted on every bar. The four functions below take that for granted.
+  bool always_permits(const Tile& tile) const;
   /// Whether in this tile each side is held exactly on the bars where it asks to enter.
   bool is_memoryless() const;
   /// The `long` rule, if `short` is its opposite and it is defined all through this tile. Otherwise null.
@@ -61,10 +64,17 @@ class RuleOrders : public Buffer {
       return longs[word] | shorts[word];
     });
   }
+  /// Makes the two functions below ready, after compute().
+  void index(const Tile& tile);
+  /// The first bar from `begin` on which either side enters, or the tile's count.
+  Bar next_entering(Bar begin) const { return entering_.from(begin); }
+  Bar next_leaving(std::size_t side, Bar begin) const { return leaving_[side].from(begin); }
   /// Numbers the bars of this tile from 1, in the order that they are asked about.
   std::uint32_t slot_of(const Tile& tile, Bar bar) const;
 
  private:
+  NextSet entering_;
+  std::array<NextSet, 2> leaving_;
   mutable std::uint32_t slots_ = 0;
   std::array<SideRules, 2> rules_;
   std::vector<Condition> permits_;
@@ -74,7 +84,8 @@ class RuleOrders : public Buffer {
 /// Without stops, the position is a function of the orders alone. This lists where it changes.
 class Positions : public Buffer {
  public:
-  Positions(const std::array<SideRules, 2>& rules) : Buffer(changes), orders(rules, {}) {}
+  Positions(const std::array<SideRules, 2>& rules, std::vector<Condition> permits)
+      : Buffer(changes), orders(rules, std::move(permits)) {}
 
   void compute(const Tile& tile);
 
@@ -86,8 +97,10 @@ class Positions : public Buffer {
   }
   /// The first bar from `begin` on which a side asks to enter, or `end`.
   Bar first_entry(const Tile& tile, Bar begin, Bar end) const {
-    return orders.mirrored_rule() ? std::min(begin, end) : orders.first_entry(tile, begin, end);
+    return mirrors_ ? std::min(begin, end) : orders.first_entry(tile, begin, end);
   }
+  /// 1 or -1 if the rules trade just that side, so that its entries and exits alternate. Otherwise 0.
+  int only_side() const { return orders.trades(0) - orders.trades(1); }
   /// Whether every change in this tile is a reversal.
   bool only_reverses() const { return only_reverses_; }
 
@@ -96,13 +109,14 @@ class Positions : public Buffer {
  private:
   void always_in_market(const Tile& tile, Word* held, bool is_short);
   void reverse_on_entries(const Tile& tile);
-  void combine_orders(const Tile& tile);
+  void combine_orders(const Tile& tile, bool memoryless);
 
   std::array<Word, 2> was_held_{};  // At the end of the last tile.
   std::array<Word*, 2> held_{};     // Always in the market: one side's bars, and null.
   bool flipped_ = false;            // Whether that one side is the short one.
   std::size_t count_ = 0;
   bool only_reverses_ = false;
+  bool mirrors_ = false;  // Whether every bar of this tile asks to enter, on one side or the other.
 };
 
 }  // namespace hullspeed::cpu

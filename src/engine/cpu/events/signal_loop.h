@@ -8,11 +8,12 @@ namespace hullspeed::cpu {
 /// Trades one combination over one range, a tile at a time.
 class SignalLoop {
  public:
-  SignalLoop(Positions& positions, const double* fills, Bar delay, double size)
+  SignalLoop(Positions& positions, const double* fills, Bar delay, Exact size)
       : positions_(&positions), fills_(fills), delay_(delay), size_(size) {}
 
   void declare_inputs(StepList& steps) const {
     steps.use(positions_);
+    steps.use(size_.array);
     steps.use(&positions_->orders);
     positions_->orders.declare_inputs(steps);
   }
@@ -23,7 +24,8 @@ class SignalLoop {
     Recorder recorder = kept;  // A local copy stays in registers.
     const RangeInTile part(tile, range, delay_);
     const Bar delay = delay_;
-    const double size = size_, *fills = fills_ + tile.start + delay;
+    const double* fills = fills_ + tile.start + delay;
+    const Operand sizes = size_.in(tile);
     const std::span<const std::uint32_t> changed = positions_->changed();
     auto change = changed.begin();
     auto end = changed.end();
@@ -33,25 +35,35 @@ class SignalLoop {
     if (!joined_) {
       const Bar bar = positions_->first_entry(tile, part.begin, part.signals_end);
       joined_ = bar < part.signals_end;
-      if (joined_) recorder.enter(bar + delay, positions_->side_at(bar), fills[bar], size);
+      if (joined_) recorder.enter(bar + delay, positions_->side_at(bar), fills[bar], sizes[bar].value);
       change = std::upper_bound(change, end, bar);
     }
 
     if (positions_->only_reverses()) {
-      if (const std::ptrdiff_t made = recorder.reverse_in_bulk({change, end}, fills)) {
+      if (const std::ptrdiff_t made = recorder.reverse_in_bulk({change, end}, fills, delay, sizes)) {
         tile.shortcuts->add(Shortcut::paired_reversals);
         change += made;
       }
       for (; change != end; ++change) {
         const double side = -recorder.side();
         recorder.exit(*change + delay, fills[*change]);
-        recorder.enter(*change + delay, side, fills[*change], size);
+        recorder.enter(*change + delay, side, fills[*change], sizes[*change].value);
+      }
+    }
+    if (const double side = positions_->only_side(); side != 0 && change != end) {
+      if (recorder.side() != 0) {
+        recorder.exit(*change + delay, fills[*change]);
+        ++change;
+      }
+      for (; end - change >= 2; change += 2) {
+        recorder.enter(change[0] + delay, side, fills[change[0]], sizes[change[0]].value);
+        recorder.exit(change[1] + delay, fills[change[1]]);
       }
     }
     for (; change != end; ++change) {
       if (recorder.side() != 0) recorder.exit(*change + delay, fills[*change]);
       if (const int side = positions_->side_at(*change))
-        recorder.enter(*change + delay, side, fills[*change], size);
+        recorder.enter(*change + delay, side, fills[*change], sizes[*change].value);
     }
     kept = recorder;
   }
@@ -60,7 +72,7 @@ class SignalLoop {
   Positions* positions_;
   const double* fills_;
   Bar delay_;
-  double size_;
+  Exact size_;
   bool joined_ = false;  // Whether the range has had its first entry.
 };
 

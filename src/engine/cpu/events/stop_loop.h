@@ -26,9 +26,9 @@ class ExitCauses {
   /// Has each cause find the trade's exit, unless it has.
   void find(const Tile& tile, EntrySignal trade) const;
   /// Of two stops that were found at the same moment, whether the trailing one is nearer.
-  bool trails_nearer(const Tile& tile, EntrySignal trade) const;
+  bool trails_nearer(EntrySignal trade) const;
   /// Keeps what the next tile needs of a trade whose exits were found beyond this one.
-  void carry(const Tile& tile, EntrySignal trade);
+  void carry(EntrySignal trade);
 
  private:
   enum Level : std::uint8_t { fixed, trailing, target };
@@ -97,7 +97,7 @@ class StopLoop {
       if constexpr (trails) {
         const Exit* trailer = &trailers.of(open);
         const bool drawn = trailer->when == fixed->when && trailer->when < exits_end;
-        stop = drawn && causes_.trails_nearer(tile, open) ? trailer : earlier(fixed, trailer);
+        stop = drawn && causes_.trails_nearer(open) ? trailer : earlier(fixed, trailer);
       }
       // A stop wins a draw with the target.
       const Exit* exit = earlier(signal, earlier(stop, target));
@@ -112,7 +112,7 @@ class StopLoop {
       recorder.exit(exit->bar() + (exit->phase() >> 1 & delay), *exit, reason, ambiguous);
       is_open = enter(exit->next);
     }
-    if (is_open) causes_.carry(tile, open);
+    if (is_open) causes_.carry(open);
     open_ = {open.signal_bar() - tile.count, open.side(), 0};
     kept = recorder;
   }

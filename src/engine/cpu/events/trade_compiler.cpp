@@ -3,18 +3,8 @@
 #include "engine/cpu/events/return_sum.h"
 
 namespace hullspeed::cpu {
-namespace {
 
 using plan::no_node;
-
-std::array<plan::NodeId, 10> key_of(const plan::Setup& setup) {
-  std::array<plan::NodeId, 10> key{};
-  key.fill(no_node);
-  std::ranges::copy(setup.rules(), key.begin());
-  return key;
-}
-
-}  // namespace
 
 std::size_t TradeCompiler::RulesHash::operator()(const RulesKey& key) const {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), sizeof key});
@@ -54,10 +44,29 @@ std::array<SideRules, 2> TradeCompiler::rules_of(const plan::Setup& setup) {
   return {side(setup.long_side), side(setup.short_side)};
 }
 
+TradeCompiler::RulesKey TradeCompiler::key_of(const plan::Setup& setup) const {
+  RulesKey key{};
+  key.fill(no_node);
+  std::size_t count = std::ranges::copy(setup.rules(), key.begin()).out - key.begin();
+  for (const plan::NodeId id : setup.entry_settings()) {
+    if (id != no_node && (is_series(id) || !is_positive(plan_.nodes[id].constant))) key[count++] = id;
+  }
+  return key;
+}
+
+std::vector<Condition> TradeCompiler::permits_of(const RulesKey& key) {
+  std::vector<Condition> permits;
+  for (const plan::NodeId id : std::span(key).last<4>()) {
+    if (id != no_node) permits.push_back(series_.comparisons.positive(id));
+  }
+  return permits;
+}
+
 Positions& TradeCompiler::positions_of(const plan::Setup& setup) {
-  Positions*& positions = positions_[key_of(setup)];
+  const RulesKey key = key_of(setup);
+  Positions*& positions = positions_[key];
   if (!positions) {
-    positions = steps_.make<Positions>(rules_of(setup));
+    positions = steps_.make<Positions>(rules_of(setup), permits_of(key));
     positions->orders.declare_inputs(steps_);
     steps_.add({positions, &positions->orders}, [positions](Tile& tile) { positions->compute(tile); });
   }
@@ -65,30 +74,32 @@ Positions& TradeCompiler::positions_of(const plan::Setup& setup) {
 }
 
 RuleOrders& TradeCompiler::orders_of(const plan::Setup& setup) {
-  RulesKey key = key_of(setup);
-  std::vector<Condition> permits;
-  for (const plan::NodeId id : setup.entry_settings()) {
-    if (id == no_node || (!is_series(id) && is_positive(plan_.nodes[id].constant))) continue;
-    key[6 + permits.size()] = id;
-    permits.push_back(series_.comparisons.positive(id));
-  }
-  const auto [place, added] = orders_.try_emplace(key, rules_of(setup), std::move(permits));
+  const RulesKey key = key_of(setup);
+  const auto [place, added] = orders_.try_emplace(key, rules_of(setup), permits_of(key));
   RuleOrders* orders = &place->second;
   if (added) {
     orders->declare_inputs(steps_);
-    steps_.add({orders}, [orders](Tile& tile) { orders->compute(tile); });
+    steps_.add({orders}, [orders](Tile& tile) {
+      orders->compute(tile);
+      orders->index(tile);
+    });
   }
   return *orders;
 }
 
-ExitFinder* TradeCompiler::finder(const ExitContext& context, Reason cause, plan::NodeId distance) {
-  if (cause != Reason::signal && distance == no_node) return nullptr;
+ExitFinder* TradeCompiler::finder(const ExitContext& context, Reason cause, plan::NodeId distance,
+                                  ExitFinder* rules) {
+  if (rules && distance == no_node) return nullptr;
   const auto [place, added] = finders_.try_emplace(
       {context.orders, context.delay, context.max_bars, context.slippage, cause, distance}, context, cause,
-      distance == no_node ? Exact{} : series_.exact.series(distance));
+      distance == no_node ? Exact{} : series_.exact.series(distance), rules);
   ExitFinder* found = &place->second;
-  if (added) steps_.add({found}, [found](Tile& tile) { found->begin_tile(tile); });
-  if (!added) steps_.shortcuts().add(Shortcut::shared_exits);
+  if (added) {
+    found->declare_inputs(steps_);
+    steps_.add({found}, [found](Tile& tile) { found->begin_tile(tile); });
+  } else {
+    steps_.shortcuts().add(Shortcut::shared_exits);
+  }
   return found;
 }
 
@@ -123,7 +134,7 @@ void TradeCompiler::add_account_batches(std::vector<PendingLoop<Loop>>& waiting)
       scores[lane] = outcome_.scores(combination, index);
       loop.declare_inputs(steps_);
     }
-    steps_.add({&scratch_->extremes}, [=, this](Tile& tile) mutable {
+    steps_.add({&scratch_->extremes, &scratch_->trades}, [=, this](Tile& tile) mutable {
       if (!tile.meets(range)) return;
       for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
         std::optional<Loop>& loop = loops[lane];
@@ -158,26 +169,24 @@ void TradeCompiler::add(const plan::Setup& setup, std::size_t combination) {
   const Bar delay = setup.fill == plan::Fill::next_open;
   if (script_) {
     script_->watch(setup, series_, steps_);
-    const SignalLoop loop(positions_of(setup), fills.data(), delay, script_->size_of(setup));
-    return add_loop({loop, &setup, combination}, signal_loops_);
+    const Exact size{.constant = steps_.make<Broadcast>(datum(script_->size_of(setup)))};
+    return add_loop({SignalLoop(positions_of(setup), fills.data(), delay, size), &setup, combination},
+                    signal_loops_);
   }
   const bool has_levels = setup.has_levels();
-  const Value fixed_size = setup.size == no_node ? datum(1) : plan_.nodes[setup.size].constant;
-
-  if (!has_levels && setup.max_bars == 0 && !is_series(setup.size) && is_positive(fixed_size)) {
-    const SignalLoop loop(positions_of(setup), fills.data(), delay, fixed_size.value);
-    return add_loop({loop, &setup, combination}, signal_loops_);
-  }
+  const Exact size =
+      setup.size == no_node ? Exact{.constant = &whole_size_} : series_.exact.series(setup.size);
+  if (!has_levels && setup.max_bars == 0)
+    return add_loop({SignalLoop(positions_of(setup), fills.data(), delay, size), &setup, combination},
+                    signal_loops_);
 
   RuleOrders& orders = orders_of(setup);
   const ExitContext context{&orders, fills,          has_levels ? &market_.candles() : nullptr,
                             delay,   setup.max_bars, setup.slippage};
-  const ExitCauses causes{finder(context, Reason::signal, no_node),
-                          finder(context, Reason::stop_loss, setup.stop_loss),
-                          finder(context, Reason::trailing_stop, setup.trailing_stop),
-                          finder(context, Reason::take_profit, setup.take_profit)};
-  const Exact size =
-      setup.size == no_node ? Exact{.constant = &whole_size_} : series_.exact.series(setup.size);
+  ExitFinder* rules = finder(context, Reason::signal, no_node, nullptr);
+  const ExitCauses causes{rules, finder(context, Reason::stop_loss, setup.stop_loss, rules),
+                          finder(context, Reason::trailing_stop, setup.trailing_stop, rules),
+                          finder(context, Reason::take_profit, setup.take_profit, rules)};
   add_loop({StopLoop(context, causes, size), &setup, combination}, stop_loops_);
 }
 

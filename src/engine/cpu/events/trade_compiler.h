@@ -49,9 +49,11 @@ class TradeCompiler {
   template <class Loop>
   void add_account_batches(std::vector<PendingLoop<Loop>>& waiting);
   std::array<SideRules, 2> rules_of(const plan::Setup& setup);
+  RulesKey key_of(const plan::Setup& setup) const;
+  std::vector<Condition> permits_of(const RulesKey& key);
   Positions& positions_of(const plan::Setup& setup);
   RuleOrders& orders_of(const plan::Setup& setup);
-  ExitFinder* finder(const ExitContext& context, Reason cause, plan::NodeId distance);
+  ExitFinder* finder(const ExitContext& context, Reason cause, plan::NodeId distance, ExitFinder* rules);
   bool is_series(plan::NodeId id) const {
     return id != plan::no_node && plan_.nodes[id].op != plan::Op::constant;
   }

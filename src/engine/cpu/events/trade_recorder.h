@@ -18,9 +18,15 @@ struct AccountScratch {
   Bar delay = 0;  ///< From a script's signal to its fill.
   Extremes extremes;
   // Each batch uses these in its turn.
-  std::vector<TradeRow> rows = std::vector<TradeRow>(64);
+  Buffer trades{Buffer::trade_lists};  ///< Each account's list, and then the rows.
   std::vector<PerAccount<double>> equities;
-  std::vector<PerAccount<double>> signal_closes;
+
+  TileTrade* list(const Tile& tile, std::size_t lane) const {
+    return trades.as<TileTrade>() + lane * trades_stride(tile);
+  }
+  BookedRow* rows(const Tile& tile) const {
+    return reinterpret_cast<BookedRow*>(list(tile, accounts_at_once));
+  }
 };
 
 /// One combination's open trade, and what else of its recording lasts from one tile to the next.
@@ -33,21 +39,17 @@ struct OpenPosition {
   std::vector<Trade>* trades = nullptr;  ///< If they are kept.
 };
 
-/// Takes the fills of a trade loop in one tile, and writes them into one lane of the rows that an
-/// AccountBatch then books.
+/// Takes the fills of a trade loop in one tile, and writes them into the list that an AccountBatch then
+/// books.
 class TradeRecorder {
  public:
-  TradeRecorder(const Tile& tile, AccountScratch& scratch, std::size_t lane, const OpenPosition& position)
-      : start_(tile.start),
-        scratch_(&scratch),
-        row_(scratch.rows.data()),
-        last_row_(&scratch.rows.back()),
-        lane_(lane),
-        position_(position) {}
+  TradeRecorder(const Tile& tile, TileTrade* list, const OpenPosition& position)
+      : start_(tile.start), next_(list), position_(position) {}
 
   double side() const { return position_.side; }
   const OpenPosition& position() const { return position_; }
-  std::size_t closed() const { return row_ - scratch_->rows.data(); }
+  /// The place after the closed trades.
+  const TileTrade* end() const { return next_; }
 
   void enter(Bar bar, double side, double price, double size) {
     position_.side = side;
@@ -60,16 +62,25 @@ class TradeRecorder {
   [[gnu::always_inline]] void exit(Bar bar, const Exit& exit, Reason reason, bool ambiguous) {
     close_trade(bar, exit.price, reason, ambiguous);
   }
-  /// As in ReturnSum. Every trade needs its row, so there is no quicker way.
-  static std::ptrdiff_t reverse_in_bulk(std::span<const std::uint32_t>, const double*) { return 0; }
+  /// As in ReturnSum.
+  std::ptrdiff_t reverse_in_bulk(std::span<const std::uint32_t> bars, const double* fills, Bar delay,
+                                 const Operand& sizes) {
+    if (position_.trades) return 0;
+    for (const std::uint32_t bar : bars) {
+      write_until(bar + delay);
+      next_++->exit_price = fills[bar];
+      enter(bar + delay, -position_.side, fills[bar], sizes[bar].value);
+    }
+    return std::ssize(bars);
+  }
 
-  /// Writes the open trade's row, as held at the closes before `end`.
+  /// Writes the open trade, as held at the closes before `end`.
   [[gnu::always_inline]] void write_until(Bar end) const {
-    row_->begin[lane_] = static_cast<std::int32_t>(position_.entry_bar);
-    row_->end[lane_] = static_cast<std::int32_t>(end);
-    row_->side[lane_] = position_.side;
-    row_->size[lane_] = position_.size;
-    row_->entry_price[lane_] = position_.price;
+    next_->begin = static_cast<std::int32_t>(position_.entry_bar);
+    next_->end = static_cast<std::int32_t>(end);
+    next_->side = position_.side;
+    next_->size = position_.size;
+    next_->entry_price = position_.price;
   }
 
  private:
@@ -85,26 +96,17 @@ class TradeRecorder {
 
   [[gnu::always_inline]] void close_trade(Bar bar, double price, Reason reason, bool ambiguous) {
     write_until(bar);
-    row_->exit_price[lane_] = price;
+    next_++->exit_price = price;
     position_.ambiguous += ambiguous;
     if (position_.trades) [[unlikely]] {
       list_trade(*position_.trades, start_ + position_.entry_bar, start_ + bar, position_.side, reason,
                  ambiguous);
     }
     position_.side = 0;
-    if (row_++ == last_row_) [[unlikely]] {
-      const std::size_t full = scratch_->rows.size();
-      scratch_->rows.resize(2 * full);
-      row_ = &scratch_->rows[full];
-      last_row_ = &scratch_->rows.back();
-    }
   }
 
   Bar start_;
-  AccountScratch* scratch_;
-  TradeRow* row_;
-  TradeRow* last_row_;
-  std::size_t lane_;
+  TileTrade* next_;
   OpenPosition position_;
 };
 

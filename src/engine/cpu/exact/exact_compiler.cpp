@@ -1,10 +1,10 @@
 #include "engine/cpu/exact/exact_compiler.h"
 
-#include <bit>
 #include <stdexcept>
 
 #include "engine/cpu/conditions/logic_compiler.h"
 #include "engine/cpu/exact/filter_compiler.h"
+#include "engine/cpu/exact/kernel_forms.h"
 #include "engine/cpu/stepper/state_compiler.h"
 
 namespace hullspeed::cpu {
@@ -24,14 +24,6 @@ void load_input(const Tile& tile, std::span<const double> data, Output out) {
   }
 }
 
-/// In pieces, since a long window makes this the one step that can outlast a user's patience.
-void sum_windows(const Tile& tile, SummedWindow kind, Operand in, std::size_t n, Output out) {
-  for (std::size_t bar = 0; bar < tile.bars; bar += 64) {
-    tile.kernels.window(kind, {in.value + bar, in.size + bar}, n, {out.value + bar, out.size + bar}, 64);
-    if (tile.monitor) tile.monitor->check();
-  }
-}
-
 }  // namespace
 
 ExactCompiler::ExactCompiler(const Pass& inputs, FilterCompiler* filters, LogicCompiler* logic,
@@ -40,19 +32,9 @@ ExactCompiler::ExactCompiler(const Pass& inputs, FilterCompiler* filters, LogicC
       filters_(filters),
       logic_(logic),
       states_(states),
-      timeframes_(plan_, monitor),
+      monitor_(monitor),
+      windows_(steps_, *this),
       compiled_(plan_.nodes.size()) {}
-
-template <class F>
-Exact ExactCompiler::add_step(std::initializer_list<Buffer*> inputs, F compute) {
-  ExactArray* array = new_array();
-  steps_.use(array);
-  steps_.add(inputs, [array, compute](Tile& tile) mutable {
-    compute(tile, array->result(tile));
-    array->roll(tile);
-  });
-  return {array};
-}
 
 Exact ExactCompiler::series(NodeId id) {
   if (!compiled_[id].array && !compiled_[id].constant) compiled_[id] = compile(id);
@@ -73,9 +55,9 @@ Exact ExactCompiler::arithmetic(Arithmetic op, Exact a, Exact b) {
   });
 }
 
-Exact ExactCompiler::by_vector_kernel(Arithmetic op, const plan::Node& node) {
+Exact ExactCompiler::by_vector_kernel(const plan::Node& node) {
   const Exact a = series(node.a);
-  return arithmetic(op, a, node.b == plan::no_node ? a : series(node.b));
+  return arithmetic(arithmetic_of(node.op), a, node.b == plan::no_node ? a : series(node.b));
 }
 
 /// Each primitive gets a loop of its own, into which its formula is inlined.
@@ -108,13 +90,6 @@ Exact ExactCompiler::choice(const plan::Node& node) {
   });
 }
 
-Exact ExactCompiler::summed_window(SummedWindow kind, const plan::Node& node) {
-  const Exact x = filled(node.a);
-  x.look_back(node.look_back());
-  return add_step({x.array},
-                  [=, n = node.n](Tile& tile, Output out) { sum_windows(tile, kind, x.in(tile), n, out); });
-}
-
 /// Serves any window of one series.
 Exact ExactCompiler::window_by_reference(const plan::Node& node) {
   const Exact x = filled(node.a);
@@ -132,24 +107,20 @@ Exact ExactCompiler::window_by_reference(const plan::Node& node) {
   });
 }
 
-// Any window is covered by two that overlap and whose length is a power of two. All lengths share those.
-Exact ExactCompiler::extreme(Arithmetic pick, NodeId of, std::size_t n) {
-  const std::tuple key(pick, of, n);
-  if (!extremes_.contains(key)) {
-    const std::size_t half = std::bit_ceil(n) / 2;
-    const Exact part = n == 1 ? filled(of) : extreme(pick, of, half);
-    extremes_[key] = n == 1 ? part : arithmetic(pick, part, part.lagged(n - half));
-  }
-  return extremes_[key];
-}
-
-/// `State` is one of the reference's, and takes a condition and a number.
-template <class State>
-Exact ExactCompiler::with_state(const plan::Node& node) {
+Exact ExactCompiler::value_when(const plan::Node& node) {
   const Condition when = logic_->condition(node.a);
   const Exact x = series(node.b);
-  return add_step({when.array, x.array}, [=, state = State()](Tile& tile, Output out) mutable {
-    State local = state;  // A local copy stays in registers.
+  return add_step({when.array, x.array}, [=, held = Value()](Tile& tile, Output out) mutable {
+    tile.kernels.value_when(when.in(tile), x.in(tile), held, out, tile.bars);
+    held = {out.value[tile.bars - 1], out.size[tile.bars - 1]};
+  });
+}
+
+Exact ExactCompiler::sum_since(const plan::Node& node) {
+  const Condition when = logic_->condition(node.a);
+  const Exact x = series(node.b);
+  return add_step({when.array, x.array}, [=, state = reference::SumSince()](Tile& tile, Output out) mutable {
+    reference::SumSince local = state;  // A local copy stays in registers.
     each_bar(tile, out, [&local, truths = when.in(tile), in = x.in(tile)](std::size_t bar) {
       return local.next(truths[bar], in[bar]);
     });
@@ -183,7 +154,7 @@ Exact ExactCompiler::sampled(const plan::Node& node) {
 // Wherever the last n bars have no gap, the plain window is the answer. The reference's code takes over at
 // each gap, from the n values before it.
 Exact ExactCompiler::window_over_gaps(const plan::Node& node, const plan::Node& plain) {
-  const Exact x = filled(node.a), whole = vector_window(plain);
+  const Exact x = filled(node.a), whole = windows_.window(plain.op, plain.a, plain.n);
   const Bar n = plain.n;
   x.look_back(n);
   auto* sampler = steps_.make<std::optional<reference::Sampler>>(std::in_place, node);
@@ -207,21 +178,10 @@ Exact ExactCompiler::window_over_gaps(const plan::Node& node, const plan::Node& 
   });
 }
 
-Exact ExactCompiler::vector_window(const plan::Node& node) {
-  if (node.op == Op::highest || node.op == Op::lowest)
-    return extreme(node.op == Op::highest ? Arithmetic::max : Arithmetic::min, node.a, node.n);
-  return summed_window(node.op == Op::sum   ? SummedWindow::sum
-                       : node.op == Op::wma ? SummedWindow::wma
-                                            : SummedWindow::stdev,
-                       node);
-}
-
 Exact ExactCompiler::expanded(const plan::Node& node) {
-  timeframes_.require(node);
-  return add_step({}, [this, &node](Tile& tile, Output out) {
-    const auto values = timeframes_.advance(node, tile.start + tile.count);
-    each_bar(tile, out,
-             [&](std::size_t bar) { return values[tile.start + std::min<Bar>(bar, tile.count - 1)]; });
+  Timeframe& frame = timeframes_.try_emplace(node.n, plan_, node.n, steps_.kernels(), monitor_).first->second;
+  return add_step({}, [&frame, &series = frame.require(node.a)](Tile& tile, Output out) {
+    frame.expand(tile, series, out);
   });
 }
 
@@ -242,15 +202,15 @@ Exact ExactCompiler::compile(NodeId id) {
     case Op::input:
       return add_step({},
                       [data = plan_.inputs[node.n]](Tile& tile, Output out) { load_input(tile, data, out); });
-    case Op::negate: return by_vector_kernel(Arithmetic::negate, node);
-    case Op::abs: return by_vector_kernel(Arithmetic::abs, node);
-    case Op::add: return by_vector_kernel(Arithmetic::add, node);
-    case Op::subtract: return by_vector_kernel(Arithmetic::subtract, node);
-    case Op::multiply: return by_vector_kernel(Arithmetic::multiply, node);
-    case Op::divide: return by_vector_kernel(Arithmetic::divide, node);
-    case Op::min: return by_vector_kernel(Arithmetic::min, node);
-    case Op::max: return by_vector_kernel(Arithmetic::max, node);
-    case Op::sqrt: return by_formula<Op::sqrt>(node);
+    case Op::negate:
+    case Op::abs:
+    case Op::sqrt:
+    case Op::add:
+    case Op::subtract:
+    case Op::multiply:
+    case Op::divide:
+    case Op::min:
+    case Op::max: return by_vector_kernel(node);
     case Op::log: return by_formula<Op::log>(node);
     case Op::exp: return by_formula<Op::exp>(node);
     case Op::pow: return by_formula<Op::pow>(node);
@@ -272,7 +232,7 @@ Exact ExactCompiler::compile(NodeId id) {
     case Op::wma:
     case Op::stdev:
     case Op::highest:
-    case Op::lowest: return vector_window(node);
+    case Op::lowest: return windows_.window(node.op, node.a, node.n);
     case Op::alma:
     case Op::mean_deviation:
     case Op::percentile:
@@ -280,8 +240,8 @@ Exact ExactCompiler::compile(NodeId id) {
     case Op::bars_since_highest: return window_by_reference(node);
     case Op::smooth:
     case Op::smooth_over_gaps: return {filters_->values(id)};
-    case Op::value_when: return with_state<reference::ValueWhen>(node);
-    case Op::sum_since: return with_state<reference::SumSince>(node);
+    case Op::value_when: return value_when(node);
+    case Op::sum_since: return sum_since(node);
     case Op::sampled: return sampled(node);
     case Op::expand: return expanded(node);
     case Op::given: return given(plan_.given[node.n]);
@@ -294,19 +254,19 @@ Exact ExactCompiler::compile(NodeId id) {
   throw std::logic_error("The CPU engine has no case for this primitive.");
 }
 
-std::size_t ExactCompiler::longest_history() const {
+std::size_t ExactCompiler::longest_copied_history() const {
   std::size_t longest = 0;
-  for (const ExactArray& array : arrays_) longest = std::max(longest, array.history);
+  for (const ExactArray& array : arrays_) {
+    if (array.history <= ExactArray::most_copied) longest = std::max(longest, array.history);
+  }
   return longest;
 }
 
-std::size_t ExactCompiler::bytes_between_tiles() const {
-  std::size_t values = 0;
-  for (const ExactArray& array : arrays_) values += array.history;
-  for (const plan::Node& node : plan_.nodes) {
-    if (node.frame != 0) values += plan_.frames[node.frame].count;  // At most.
-  }
-  return values * sizeof(Value);
+std::size_t ExactCompiler::lay_out() {
+  std::size_t bytes = 0;
+  for (const ExactArray& array : arrays_) bytes += array.saved_bytes(steps_.tile());
+  for (auto& [number, frame] : timeframes_) bytes += frame.lay_out();
+  return bytes;
 }
 
 }  // namespace hullspeed::cpu

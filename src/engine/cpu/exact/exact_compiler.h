@@ -1,9 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <map>
 
-#include "engine/cpu/arrays.h"
+#include "engine/cpu/exact/timeframe.h"
+#include "engine/cpu/exact/window_compiler.h"
 #include "engine/cpu/pass.h"
 #include "engine/reference/series.h"
 
@@ -26,39 +26,46 @@ class ExactCompiler : Pass {
   Exact filled(NodeId id);
   /// An array that another pass fills.
   ExactArray* new_array() { return &arrays_.emplace_back(); }
+  /// Appends `compute(Tile&, Output)`, which fills a new array.
+  template <class F>
+  Exact add_step(std::initializer_list<Buffer*> inputs, F compute) {
+    ExactArray* array = new_array();
+    steps_.use(array);
+    steps_.add(inputs, [array, compute = std::move(compute)](Tile& tile) mutable {
+      compute(tile, array->result(tile));
+      array->roll(tile);
+    });
+    return {array};
+  }
+  Exact arithmetic(Arithmetic op, Exact a, Exact b);
 
-  /// The most earlier bars that any array keeps. Call these two once all steps are added.
-  std::size_t longest_history() const;
-  std::size_t bytes_between_tiles() const;
+  /// The most earlier bars that are copied in front of any array. Call once all steps are added.
+  std::size_t longest_copied_history() const;
+  /// Call once the steps are laid out. Returns the bytes that it needs besides their buffers.
+  std::size_t lay_out();
 
  private:
   Exact compile(NodeId id);
-  template <class F>
-  Exact add_step(std::initializer_list<Buffer*> inputs, F compute);
-  Exact arithmetic(Arithmetic op, Exact a, Exact b);
-  Exact by_vector_kernel(Arithmetic op, const plan::Node& node);
+  Exact by_vector_kernel(const plan::Node& node);
   template <Op op>
   Exact by_formula(const plan::Node& node);
   Exact from_condition(NodeId id);
   Exact choice(const plan::Node& node);
-  Exact summed_window(SummedWindow kind, const plan::Node& node);
   Exact window_by_reference(const plan::Node& node);
-  Exact extreme(Arithmetic pick, NodeId of, std::size_t n);
-  template <class State>
-  Exact with_state(const plan::Node& node);
+  Exact value_when(const plan::Node& node);
+  Exact sum_since(const plan::Node& node);
   Exact sampled(const plan::Node& node);
   Exact window_over_gaps(const plan::Node& node, const plan::Node& plain);
-  /// One of the five windows that have a vector kernel.
-  Exact vector_window(const plan::Node& node);
   Exact expanded(const plan::Node& node);
   Exact given(std::span<const Value> values);
 
   FilterCompiler* filters_;
   LogicCompiler* logic_;
   StateCompiler* states_;
-  reference::Timeframes timeframes_;  // They have few bars, so the reference's code computes them.
-  std::vector<Exact> compiled_;       // By node.
-  std::map<std::tuple<Arithmetic, NodeId, std::size_t>, Exact> extremes_;
+  Monitor* monitor_;
+  WindowCompiler windows_;
+  std::map<std::int32_t, Timeframe> timeframes_;  // By frame.
+  std::vector<Exact> compiled_;                   // By node.
   std::deque<ExactArray> arrays_;
   std::vector<Value> window_values_;  // Scratch space that all steps of window_by_reference() share.
 };

@@ -55,9 +55,11 @@ void run_filters(const Tile& tile, std::vector<Filter<Out>>& filters) {
   }
   if (begin == tile.bars) return;
 
-  std::array<RunningFilter, smoothers_at_once> group;
+  std::array<RunningFilter, 2 * max_lanes> room;
+  const std::span group = std::span(room).first(
+      keeps_values ? std::bit_ceil(std::max<std::size_t>(2, filters.size())) : 2 * tile.kernels.lanes);
   for (std::size_t i = 0; i < group.size(); ++i) {
-    const Filter<Out>& filter = filters[i % filters.size()];
+    const Filter<Out>& filter = filters[std::min(i, filters.size() - 1)];
     group[i] = {filter.in.in(tile), filter.alpha, filter.state.y};
     if constexpr (keeps_values) {
       group[i].out = filter.out->result(tile);
@@ -67,8 +69,7 @@ void run_filters(const Tile& tile, std::vector<Filter<Out>>& filters) {
     }
   }
   if constexpr (keeps_values) {
-    const std::size_t count = std::bit_ceil(std::max<std::size_t>(2, filters.size()));
-    tile.kernels.smooth(std::span(group).first(count), begin, tile.bars);
+    tile.kernels.smooth(group, begin, tile.bars);
   } else {
     tile.kernels.compare_with_smoothed(group, begin, tile.bars);
   }
@@ -98,7 +99,9 @@ FilterCompiler::FilterCompiler(const Pass& inputs, ExactCompiler& exact)
 std::vector<plan::NodeId> FilterCompiler::group_with(NodeId first) {
   std::vector<NodeId> ids{first};
   std::deque<NodeId>& waiting = waiting_[{traits_[first].level, traits_[first].only_compared_with_input()}];
-  for (; !waiting.empty() && ids.size() < smoothers_at_once; waiting.pop_front()) {
+  const std::size_t most =
+      traits_[first].only_compared_with_input() ? 2 * steps_.kernels().lanes : smoothers_at_once;
+  for (; !waiting.empty() && ids.size() < most; waiting.pop_front()) {
     const NodeId id = waiting.front();
     if (id != first && !values_[id] && !comparisons_[id]) ids.push_back(id);
   }

@@ -1,17 +1,43 @@
 // The vector twin of trading/account.h for positions of one lot, at a cost for each trade and each day rather
 // than each bar. Nothing here may use MulAdd, or Min and Max where a NaN would matter.
 
+void widen_extremes(const double* in, std::size_t shift, std::size_t count, double* out) {
+  for (std::size_t i = 0; i < count; i += lanes)
+    hn::Store(hn::Min(hn::Load(d, in + i), hn::LoadU(d, in + i + shift)), d, out + i);
+}
+
+// Two runs of one length cover a trade, unless it is longer than two of the longest.
+void look_up_extremes(const double* table, std::size_t level_stride, std::span<TileTrade> trades) {
+  constexpr hn::CappedTag<double, 2> pair;
+  constexpr std::uint32_t longest_run = 1 << (extreme_levels - 1);
+  // Counting leading zeros is slow on some processors.
+  static constexpr auto level_for = [] {
+    std::array<std::uint8_t, longest_run + 1> levels{};
+    for (unsigned bars = 1; bars <= longest_run; ++bars) levels[bars] = std::bit_width(bars) - 1;
+    return levels;
+  }();
+  for (TileTrade& trade : trades) {
+    const auto held = static_cast<std::uint32_t>(trade.end - trade.begin);
+    const std::size_t k = level_for[std::min(held, longest_run)], run = std::size_t{2} << k;
+    const double *level = table + k * level_stride, *first = level + 2 * std::ptrdiff_t{trade.begin};
+    const double* last = first + (std::size_t{2} * std::max(held, 1U) - run);
+    for (std::size_t i = 0; i < 2; i += hn::MaxLanes(pair)) {
+      auto extremes = hn::Min(hn::LoadU(pair, first + i), hn::LoadU(pair, last + i));
+      for (const double* next = first + run; HWY_UNLIKELY(next < last); next += run)
+        extremes = hn::Min(extremes, hn::LoadU(pair, next + i));
+      hn::StoreU(extremes, pair,
+                 reinterpret_cast<double*>(&trade) + offsetof(TileTrade, low) / sizeof(double) + i);
+    }
+  }
+}
+
 namespace money {
 
-constexpr hn::CappedTag<double, accounts_at_once> da;
-using A = hn::Vec<decltype(da)>;
-constexpr std::size_t width = hn::MaxLanes(da);
-
-using Which = hn::Mask<decltype(da)>;
-using Number = A;
-HWY_INLINE A number(double x) { return hn::Set(da, x); }
-HWY_INLINE A magnitude(A x) { return hn::Abs(x); }
-HWY_INLINE A where(Which which, A a, A b) { return hn::IfThenElse(which, a, b); }
+using Which = hn::Mask<D>;
+using Number = V;
+HWY_INLINE V number(double x) { return hn::Set(d, x); }
+HWY_INLINE V magnitude(V x) { return hn::Abs(x); }
+HWY_INLINE V where(Which which, V a, V b) { return hn::IfThenElse(which, a, b); }
 
 #define FORMULA HWY_INLINE
 #include "trading/money_formulas.h"
@@ -21,79 +47,91 @@ HWY_INLINE A where(Which which, A a, A b) { return hn::IfThenElse(which, a, b); 
 struct Group {
   std::size_t first;
 
-  HWY_INLINE A operator()(const PerAccount<double>& numbers) const { return hn::LoadU(da, &numbers[first]); }
-  HWY_INLINE A operator()(const PerAccount<std::int32_t>& bars) const {
-    return hn::PromoteTo(da, hn::LoadU(hn::Rebind<std::int32_t, decltype(da)>(), &bars[first]));
-  }
-  HWY_INLINE void store(A x, PerAccount<double>& numbers) const { hn::StoreU(x, da, &numbers[first]); }
+  HWY_INLINE V operator()(const PerAccount<double>& numbers) const { return hn::LoadU(d, &numbers[first]); }
+  HWY_INLINE void store(V x, PerAccount<double>& numbers) const { hn::StoreU(x, d, &numbers[first]); }
 };
 
-HWY_INLINE A plus_where(Which which, A sum, A x) { return hn::Add(sum, hn::IfThenElseZero(which, x)); }
-HWY_INLINE A lowered(Which which, A least, A x) {
+HWY_INLINE V plus_where(Which which, V sum, V x) { return hn::Add(sum, hn::IfThenElseZero(which, x)); }
+HWY_INLINE V lowered(Which which, V least, V x) {
   return hn::IfThenElse(hn::And(which, hn::Lt(x, least)), x, least);
 }
-HWY_INLINE A raised(Which which, A most, A x) {
+HWY_INLINE V raised(Which which, V most, V x) {
   return hn::IfThenElse(hn::And(which, hn::Gt(x, most)), x, most);
 }
 
-HWY_INLINE void book_returns(Group of, const TileTrades& trades, std::span<TradeRow> rows,
-                             Accounts& accounts) {
-  const A fee = of(accounts.fee), commission = of(accounts.commission), slippage = of(accounts.slippage);
-  A unbooked = of(trades.closed), sums[trade_sum_count];
-  for (int i = 0; i < trade_sum_count; ++i) sums[i] = of(accounts.trade_sums[i]);
-  for (TradeRow& row : rows) {
-    const Which closed = hn::Ge(unbooked, number(1));
-    unbooked = hn::Sub(unbooked, number(1));
-    const A side = of(row.side);
-    const A entry = entry_fill(of(row.entry_price), side, slippage);
-    const A exit = exit_fill(of(row.exit_price), side, slippage);
-    const A ratio = hn::Div(exit, entry), net = net_return(side, ratio, fee, commission);
-    A terms[trade_sum_count];
-    trade_terms(net, ratio, terms);
-    HWY_UNROLL(16)
-    for (int i = 0; i < trade_sum_count; ++i) sums[i] = plus_where(closed, sums[i], terms[i]);
-    of.store(entry, row.entry_price);
-    of.store(exit, row.exit_price);
-    of.store(net, row.net);
+/// A TileTrade in each lane.
+struct Trades {
+  HWY_INLINE Trades(const TileTrade* first, std::size_t stride, V slippage) {
+    const auto read_pair = [&](std::size_t offset, V& one, V& other) HWY_ATTR {
+      read_two(
+          [&](std::size_t lane) {
+            return reinterpret_cast<const double*>(first + lane * stride) + offset / sizeof(double);
+          },
+          one, other);
+    };
+    V bars;
+    read_pair(offsetof(TileTrade, entry_price), entry, exit);
+    read_pair(offsetof(TileTrade, side), side, size);
+    read_pair(offsetof(TileTrade, low), low, high);
+    read_pair(offsetof(TileTrade, begin), bars, signal_close);
+    entry = entry_fill(entry, side, slippage);
+    exit = exit_fill(exit, side, slippage);
+    high = hn::Neg(high);
+    // A whole number in the low bits of 2^52 adds itself to it.
+    static_assert(std::endian::native == std::endian::little);
+    const auto as_number = [](Words whole) HWY_ATTR {
+      return hn::Sub(hn::Or(hn::BitCast(d, whole), number(0x1p52)), number(0x1p52));
+    };
+    begin = as_number(hn::And(hn::BitCast(dw, bars), hn::Set(dw, 0xFFFF'FFFF)));
+    end = as_number(hn::ShiftRight<32>(hn::BitCast(dw, bars)));
   }
-  for (int i = 0; i < trade_sum_count; ++i) of.store(sums[i], accounts.trade_sums[i]);
-}
+
+  V entry, exit, side, size, low, high, begin, end, signal_close;
+};
 
 /// Values one trade at each of its closes. Equity at or below `floor` is ruin.
-HWY_NOINLINE void value_each_close(const TileTrades& trades, const TradeRow& row, std::size_t lane,
+HWY_NOINLINE void value_each_close(const TileTrades& trades, std::size_t index, std::size_t lane,
                                    double floor, Accounts& accounts) {
-  for (std::int32_t bar = row.begin[lane]; bar < row.end[lane]; ++bar) {
-    const double equity = row.equity_at(trades.close[bar], lane);
+  const TileTrade& trade = trades.of(lane)[index];
+  const double entry_equity = trades.rows[index].entry_equity[lane], units = trades.rows[index].units[lane];
+  const double entry = trade.entry_fill(accounts.slippage[lane]);
+  double peak = accounts.peak[lane], trough = accounts.trough[lane];
+  for (std::int32_t bar = trade.begin; bar < trade.end; ++bar) {
+    const double equity = trading::equity_at(trades.close[bar], entry_equity, units, entry);
     if (equity <= floor) {
-      accounts.cash[lane] = accounts.trough[lane] = 0;
+      accounts.cash[lane] = trough = 0;
       accounts.ruined_at[lane] = std::min<double>(accounts.ruined_at[lane], bar);
-      return;
+      break;
     }
-    accounts.peak[lane] = std::max(accounts.peak[lane], equity);
-    accounts.trough[lane] = std::min(accounts.trough[lane], equity / accounts.peak[lane]);
+    peak = std::max(peak, equity);
+    trough = std::min(trough, equity / peak);
   }
+  accounts.peak[lane] = peak;
+  accounts.trough[lane] = trough;
 }
 
-/// The stakes of a tile's rows in turn, for the kinds of Staking that scripts have.
+/// The stakes of a tile's trades in turn, for the kinds of Staking that scripts have.
 struct ScriptStakes {
   Group of;
-  const TileTrades& trades;
-  A carried_in;  ///< See Accounts::sizing_equity.
-  A of_open_trade = number(not_a_number);
+  const TileTrades& tile;
+  V carried_in;  ///< See Accounts::sizing_equity.
+  V of_open_trade = number(not_a_number);
+  V last_entry = number(0), last_end = number(0);
 
-  /// The rows before must have been booked.
-  HWY_INLINE A next(const TradeRow& row, A cash, A commission, Which stays_open) {
-    const A value = hn::Mul(of(row.size), of(row.entry_price));
-    if (trades.staking == Staking::units) return value;
-    const A signal_close = of(trades.signal_closes[&row - trades.rows]), money = hn::Div(value, signal_close);
-    if (trades.staking == Staking::money_at_signal) return money;
-    A equity = where(hn::IsNaN(carried_in), cash, carried_in);
-    if (&row != trades.rows) {
-      const TradeRow& last = (&row)[-1];
-      const A if_reversed =
-          equity_at(signal_close, of(last.entry_equity), of(last.units), of(last.entry_price));
-      equity = where(hn::Eq(of(last.end), of(row.begin)), if_reversed, cash);
+  /// The trades before must have been booked.
+  HWY_INLINE V next(const Trades& trades, std::size_t index, V cash, V commission, Which stays_open) {
+    const V value = hn::Mul(trades.size, trades.entry);
+    if (tile.staking == Staking::units) return value;
+    const V money = hn::Div(value, trades.signal_close);
+    if (tile.staking == Staking::money_at_signal) return money;
+    V equity = where(hn::IsNaN(carried_in), cash, carried_in);
+    if (index > 0) {
+      const BookedRow& last = tile.rows[index - 1];
+      const V if_reversed = equity_at(trades.signal_close, of(last.entry_equity), of(last.units), last_entry);
+      equity = where(hn::Eq(last_end, trades.begin), if_reversed, cash);
     }
+    last_entry = trades.entry;
+    last_end = trades.end;
     of_open_trade = where(stays_open, equity, of_open_trade);
     return stake_of(equity, money, commission);
   }
@@ -103,67 +141,78 @@ struct ScriptStakes {
 // extremes, and the bars need reading only if it is ruined, or sets a new peak that it may then fall far
 // from.
 template <bool is_of_script>
-HWY_INLINE void book_equity(Group of, const TileTrades& trades, std::span<TradeRow> rows,
-                            Accounts& accounts) {
-  const A zero = hn::Zero(da), one = hn::Set(da, 1);
-  const A commission = of(accounts.commission), listed = of(trades.listed), closed = of(trades.closed);
-  const bool charges = !hn::AllTrue(da, hn::Eq(commission, zero));
-  A cash = of(accounts.cash), peak = of(accounts.peak), trough = of(accounts.trough);
-  A held_closes = of(accounts.held_closes), marked = hn::Set(da, trades.begin), index = zero;
-  const auto mark_flat_until = [&](Which which, A bar) HWY_ATTR {
+void book_group(Group of, const TileTrades& tile, Accounts& accounts) {
+  const V zero = hn::Zero(d), one = hn::Set(d, 1);
+  const V fee = of(accounts.fee), commission = of(accounts.commission), slippage = of(accounts.slippage);
+  const V listed = of(tile.listed), closed = of(tile.closed);
+  const bool charges = !hn::AllTrue(d, hn::Eq(commission, zero));
+  V cash = of(accounts.cash), peak = of(accounts.peak), trough = of(accounts.trough);
+  V held_closes = of(accounts.held_closes), marked = hn::Set(d, tile.begin), booked = zero;
+  V sums[trade_sum_count];
+  for (int i = 0; i < trade_sum_count; ++i) sums[i] = of(accounts.trade_sums[i]);
+  const auto mark_flat_until = [&](Which which, V bar) HWY_ATTR {
     const Which flat = hn::And(which, hn::Gt(bar, marked));
-    if (hn::AllFalse(da, flat)) return;
+    if (hn::AllFalse(d, flat)) return;
     peak = raised(flat, peak, cash);
     trough = lowered(flat, trough, hn::Div(cash, peak));
   };
-  ScriptStakes script_stakes{of, trades, of(accounts.sizing_equity)};
-  for (TradeRow& row : rows) {
-    const Which is_listed = hn::Lt(index, listed), is_closed = hn::Lt(index, closed);
-    index = hn::Add(index, one);
-    const A begin = of(row.begin), end = of(row.end);
-    mark_flat_until(is_listed, begin);
-    marked = hn::IfThenElse(is_listed, end, marked);
-    held_closes = plus_where(is_listed, held_closes, hn::Sub(end, begin));
+  ScriptStakes script_stakes{of, tile, of(accounts.sizing_equity)};
+  const auto count = static_cast<std::size_t>(hn::GetLane(hn::MaxOfLanes(d, listed)));
+  const std::size_t stride = tile.stride;
+  const TileTrade* lists = tile.lists + of.first * stride;
+  BookedRow* rows = tile.rows;
+  for (std::size_t index = 0; index < count; ++index) {
+    const Trades trades(lists + index, stride, slippage);
+    BookedRow& row = rows[index];
+    const Which is_listed = hn::Lt(booked, listed), is_closed = hn::Lt(booked, closed);
+    booked = hn::Add(booked, one);
+    const V ratio = hn::Div(trades.exit, trades.entry), net = net_return(trades.side, ratio, fee, commission);
+    V terms[trade_sum_count];
+    trade_terms(net, ratio, terms);
+    HWY_UNROLL(16)
+    for (int i = 0; i < trade_sum_count; ++i) sums[i] = plus_where(is_closed, sums[i], terms[i]);
+    of.store(net, row.net);
 
+    mark_flat_until(is_listed, trades.begin);
+    marked = hn::IfThenElse(is_listed, trades.end, marked);
+    held_closes = plus_where(is_listed, held_closes, hn::Sub(trades.end, trades.begin));
     // Without a commission, the division by 1 is compiled away.
-    A stake = charges ? stake_of(cash, of(row.size), commission) : stake_of(cash, of(row.size), number(0));
+    V stake = charges ? stake_of(cash, trades.size, commission) : stake_of(cash, trades.size, number(0));
     if constexpr (is_of_script)
-      stake = script_stakes.next(row, cash, commission, hn::AndNot(is_closed, is_listed));
-    const A floor = ruin_level(cash, stake, one), entry = of(row.entry_price);
-    const A entry_equity = equity_at_entry(cash, stake, commission);
-    const A units = units_of(of(row.side), stake, entry);
+      stake = script_stakes.next(trades, index, cash, commission, hn::AndNot(is_closed, is_listed));
+    const V floor = ruin_level(cash, stake, one), entry_equity = equity_at_entry(cash, stake, commission);
+    const V units = units_of(trades.side, stake, trades.entry);
     of.store(entry_equity, row.entry_equity);
     of.store(units, row.units);
-    const A at_low = equity_at(of(row.low), entry_equity, units, entry);
-    const A at_high = equity_at(of(row.high), entry_equity, units, entry);
+    const V at_low = equity_at(trades.low, entry_equity, units, trades.entry);
+    const V at_high = equity_at(trades.high, entry_equity, units, trades.entry);
 
-    const Which held = hn::And(is_listed, hn::Gt(end, begin));
-    const A best = hn::Max(at_low, at_high), top = hn::Max(best, peak);
-    const A fall = hn::Div(hn::Min(at_low, at_high), top);
+    const Which held = hn::And(is_listed, hn::Gt(trades.end, trades.begin));
+    const V best = hn::Max(at_low, at_high), top = hn::Max(best, peak);
+    const V fall = hn::Div(hn::Min(at_low, at_high), top);
     const Which no_ruin = hn::Or(hn::Eq(cash, zero), hn::And(hn::Gt(at_low, floor), hn::Gt(at_high, floor)));
     const Which clear = hn::And(no_ruin, hn::Or(hn::Le(best, peak), hn::Ge(fall, trough)));
     const Which settled = hn::And(held, clear), unsettled = hn::AndNot(clear, held);
     peak = raised(settled, peak, best);
     trough = lowered(settled, trough, fall);
-    if (HWY_UNLIKELY(!hn::AllFalse(da, unsettled))) {
-      PerAccount<double> floors, to_read;
+    if (HWY_UNLIKELY(!hn::AllFalse(d, unsettled))) {
+      PerAccount<double> floors;
       of.store(floor, floors);
-      of.store(hn::IfThenElseZero(unsettled, one), to_read);
       of.store(cash, accounts.cash);
       of.store(peak, accounts.peak);
       of.store(trough, accounts.trough);
-      for (std::size_t lane = of.first; lane < of.first + width; ++lane) {
-        if (to_read[lane] != 0) value_each_close(trades, row, lane, floors[lane], accounts);
-      }
+      for (Word rest = bits_of(unsettled) << of.first; rest != 0; rest &= rest - 1)
+        value_each_close(tile, index, std::countr_zero(rest), floors[std::countr_zero(rest)], accounts);
       cash = of(accounts.cash);
       peak = of(accounts.peak);
       trough = of(accounts.trough);
       stake = hn::IfThenZeroElse(hn::Eq(cash, zero), stake);
     }
-    cash = hn::IfThenElse(is_closed, cash_after_trade(cash, stake, of(row.net)), cash);
+    cash = hn::IfThenElse(is_closed, cash_after_trade(cash, stake, net), cash);
     of.store(cash, row.cash_after);
   }
-  mark_flat_until(hn::FirstN(da, width), hn::Set(da, trades.end));
+  mark_flat_until(hn::FirstN(d, lanes), hn::Set(d, tile.end));
+  for (int i = 0; i < trade_sum_count; ++i) of.store(sums[i], accounts.trade_sums[i]);
   of.store(cash, accounts.cash);
   of.store(peak, accounts.peak);
   of.store(trough, accounts.trough);
@@ -174,25 +223,19 @@ HWY_INLINE void book_equity(Group of, const TileTrades& trades, std::span<TradeR
 }  // namespace money
 
 void book(const TileTrades& trades, Accounts& accounts) {
-  const std::span rows(trades.rows, static_cast<std::size_t>(std::ranges::max(trades.listed)));
   accounts.ruined_at.fill(infinity);
-  for (std::size_t first = 0; first < accounts_at_once; first += money::width) {
-    money::book_returns({first}, trades, rows, accounts);
-    if (trades.staking == Staking::share_at_fill) {
-      money::book_equity<false>({first}, trades, rows, accounts);
-    } else {
-      money::book_equity<true>({first}, trades, rows, accounts);
-    }
-  }
+  const auto book_group =
+      trades.staking == Staking::share_at_fill ? money::book_group<false> : money::book_group<true>;
+  for (std::size_t first = 0; first < accounts_at_once; first += lanes) book_group({first}, trades, accounts);
 }
 
 void end_days(std::span<const PerAccount<double>> equities, Accounts& accounts) {
   using namespace money;
-  for (Group of{0}; of.first < accounts_at_once; of.first += width) {
-    A yesterday = of(accounts.yesterday), sums[day_sum_count];
+  for (Group of{0}; of.first < accounts_at_once; of.first += lanes) {
+    V yesterday = of(accounts.yesterday), sums[day_sum_count];
     for (int i = 0; i < day_sum_count; ++i) sums[i] = of(accounts.day_sums[i]);
     for (const PerAccount<double>& equity : equities) {
-      A terms[day_sum_count];
+      V terms[day_sum_count];
       day_terms(of(equity), yesterday, terms);
       HWY_UNROLL(16)
       for (int i = 0; i < day_sum_count; ++i) sums[i] = hn::Add(sums[i], terms[i]);

@@ -1,4 +1,4 @@
-// The money of four combinations, one to a vector lane. Its sums are the reference's, in the same order, so
+// The money of eight combinations, one to a vector lane. Its sums are the reference's, in the same order, so
 // they depend neither on where tiles end nor on what the other lanes hold.
 #pragma once
 
@@ -11,11 +11,11 @@
 
 namespace hullspeed::cpu {
 
-inline constexpr std::size_t accounts_at_once = 4;
+inline constexpr std::size_t accounts_at_once = 8;
 template <class T>
 using PerAccount = std::array<T, accounts_at_once>;
 
-/// How TradeRow::size gives a trade's stake. The last two are for scripts.
+/// How TileTrade::size gives a trade's stake. The last two are for scripts.
 enum class Staking : std::uint8_t {
   share_at_fill,    ///< It is a share of the equity.
   units,            ///< It is a number of units, for an account that starts at 1.
@@ -23,38 +23,54 @@ enum class Staking : std::uint8_t {
   share_at_signal,  ///< It is a share of the equity at that close, which buys units there.
 };
 
-/// One trade of each account, as far as it lies in a tile. Bars count from the start of the tile.
-struct alignas(32) TradeRow {
-  PerAccount<std::int32_t> begin, end;  ///< It is held at the closes from `begin` up to `end`.
-  PerAccount<double> low, high;         ///< Of those closes.
-  PerAccount<double> side, size;
-  PerAccount<double> entry_price, exit_price;  ///< Kernels::book adds the slippage.
+/// One trade, as far as it lies in a tile. Kernels::book reads its numbers in pairs.
+struct alignas(64) TileTrade {
+  double entry_price, exit_price;  ///< Before slippage.
+  double side, size;
+  double low, negated_high;  ///< Of the closes at which it is held.
+  std::int32_t begin, end;   ///< Those closes, counted from the start of the tile.
+  double signal_close;       ///< For the last two kinds of Staking, the close that ordered it.
 
-  // Written by Kernels::book.
+  double entry_fill(double slippage) const { return trading::entry_fill(entry_price, side, slippage); }
+  double exit_fill(double slippage) const { return trading::exit_fill(exit_price, side, slippage); }
+};
+
+/// What Kernels::book works out for one trade of each account.
+struct alignas(64) BookedRow {
   PerAccount<double> net;
   PerAccount<double> entry_equity, units;
   PerAccount<double> cash_after;
-
-  /// While the trade is held.
-  double equity_at(double close, std::size_t lane) const {
-    return trading::equity_at(close, entry_equity[lane], units[lane], entry_price[lane]);
-  }
 };
 
 /// The trades of one tile and range. A trade that is still open comes last, and first in the next tile.
 struct TileTrades {
-  TradeRow* rows;
-  PerAccount<double> listed, closed;  ///< Counts of rows.
+  TileTrade* lists;  ///< Each account's, `stride` after the last one's.
+  std::size_t stride;
+  BookedRow* rows;
+  PerAccount<double> listed, closed;  ///< Counts of trades.
   const double* close;                ///< From the start of the tile.
   std::int32_t begin, end;            ///< The part of the range that lies in the tile.
   Staking staking = Staking::share_at_fill;
-  /// For the last two kinds of staking, the close that ordered each row's trade.
-  const PerAccount<double>* signal_closes = nullptr;
+
+  std::span<TileTrade> of(std::size_t lane) const {
+    return {lists + lane * stride, static_cast<std::size_t>(listed[lane])};
+  }
+  /// While the trade is held.
+  double equity_at(double price, std::size_t lane, std::size_t index, double slippage) const {
+    return trading::equity_at(price, rows[index].entry_equity[lane], rows[index].units[lane],
+                              of(lane)[index].entry_fill(slippage));
+  }
 };
+
+constexpr PerAccount<double> for_each_account(double x) {
+  PerAccount<double> all{};
+  all.fill(x);
+  return all;
+}
 
 /// The running state of the accounts, from one tile to the next.
 struct Accounts {
-  static constexpr PerAccount<double> ones{1, 1, 1, 1};
+  static constexpr PerAccount<double> ones = for_each_account(1);
 
   PerAccount<double> fee{}, commission{}, slippage{};
   std::array<PerAccount<double>, trading::trade_sum_count> trade_sums{};
@@ -64,7 +80,7 @@ struct Accounts {
   /// The bar of this tile at whose close a trade lost everything, or infinity.
   PerAccount<double> ruined_at{};
   /// For Staking::share_at_signal: the equity that sized a trade that is still open, and otherwise NaN.
-  PerAccount<double> sizing_equity{not_a_number, not_a_number, not_a_number, not_a_number};
+  PerAccount<double> sizing_equity = for_each_account(not_a_number);
 
   PerAccount<double> yesterday = ones;
   std::array<PerAccount<double>, trading::day_sum_count> day_sums{};

@@ -5,6 +5,21 @@ HWY_INLINE Words where_true(const Truths& rule, std::size_t i) {
                  hn::LoadU(dw, rule.defined + i));
 }
 
+bool join_conditions(bool is_or, Truths a, Truths b, std::size_t words, Word* holds, Word* defined) {
+  // De Morgan's law makes `or` an `and`.
+  const Word flip = is_or ? ~Word{0} : 0;
+  Words complete = hn::Set(dw, ~Word{0});
+  for (std::size_t i = 0; i < words; i += lanes) {
+    const Words left = hn::Xor(hn::LoadU(dw, a.answers + i), hn::Set(dw, a.flip ^ flip));
+    const Words right = hn::Xor(hn::LoadU(dw, b.answers + i), hn::Set(dw, b.flip ^ flip));
+    const Words both = hn::And(hn::LoadU(dw, a.defined + i), hn::LoadU(dw, b.defined + i));
+    hn::StoreU(hn::Xor(hn::And(left, right), hn::Set(dw, flip)), dw, holds + i);
+    hn::StoreU(both, dw, defined + i);
+    complete = hn::And(complete, both);
+  }
+  return all_ones(complete);
+}
+
 void orders(const std::array<SideOrders, 2>& sides, const Word* permitted, std::size_t words) {
   const SideOrders up = sides[0], down = sides[1];
   for (std::size_t i = 0; i < words; i += lanes) {
@@ -108,17 +123,63 @@ Changes changes(const Word* a, const Word* b, std::size_t words, std::size_t exp
   return (2 * expected < 3 * words ? changes_of<true> : changes_of<false>)(a, b, words, bars);
 }
 
-std::size_t first_reaching(const double* prices, std::size_t count, double sign, double threshold) {
+std::size_t first_reaching(const double* prices, std::size_t count, std::size_t readable, double sign,
+                           double threshold) {
   const V signs = hn::Set(d, sign), limit = hn::Set(d, threshold);
   std::size_t bar = 0;
-  for (; bar + 4 * lanes <= count; bar += 4 * lanes) {
+  for (; bar < count && bar + 8 * lanes <= readable; bar += 8 * lanes) {
     Word reached = 0;
-    HWY_UNROLL(4)
-    for (std::size_t i = 0; i < 4 * lanes; i += lanes) {
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < 8 * lanes; i += lanes) {
       reached |= bits_of(hn::Ge(hn::Mul(signs, hn::LoadU(d, prices + bar + i)), limit)) << i;
     }
-    if (reached != 0) return bar + std::countr_zero(reached);
+    if (reached != 0) return std::min(count, bar + std::countr_zero(reached));
   }
   while (bar < count && !(sign * prices[bar] >= threshold)) ++bar;
+  return std::min(count, bar);
+}
+
+/// Each lane takes the lane `shift` before it, or else the first.
+HWY_INLINE auto earlier_lanes(std::size_t shift) {
+  HWY_ALIGN std::int64_t from[lanes];
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    from[lane] = static_cast<std::int64_t>(lane - std::min(lane, shift));
+  return hn::SetTableIndices(d, from);
+}
+
+// With the sign folded into the prices, the anchor is a running minimum on either side.
+std::size_t first_reaching_trailing(const double* near, const double* far, std::size_t count,
+                                    std::size_t readable, double sign, double trigger, double& anchor) {
+  constexpr std::size_t together = 4 * lanes;
+  const V signs = hn::Set(d, sign), factor = hn::Set(d, sign * trigger);
+  const auto by_one = earlier_lanes(1), by_two = earlier_lanes(2), by_four = earlier_lanes(4);
+  HWY_ALIGN std::int64_t lasts[lanes];
+  std::fill_n(lasts, lanes, lanes - 1);
+  const auto last = hn::SetTableIndices(d, lasts);
+  V least = hn::Set(d, sign * anchor);
+  std::size_t bar = 0;
+  for (; bar + together <= readable; bar += together) {
+    HWY_ALIGN double anchors[together];
+    Word reached = count - bar < together ? Word{1} << (count - bar) : 0;
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < together; i += lanes) {
+      V after = hn::Mul(signs, hn::LoadU(d, far + bar + i));
+      if (lanes > 1) after = hn::Min(after, hn::TableLookupLanes(after, by_one));
+      if (lanes > 2) after = hn::Min(after, hn::TableLookupLanes(after, by_two));
+      if (lanes > 4) after = hn::Min(after, hn::TableLookupLanes(after, by_four));
+      const V before =
+          hn::IfThenElse(hn::FirstN(d, 1), least, hn::Min(least, hn::TableLookupLanes(after, by_one)));
+      least = hn::Min(least, hn::TableLookupLanes(after, last));
+      hn::Store(before, d, anchors + i);
+      reached |= bits_of(hn::Ge(hn::Mul(signs, hn::LoadU(d, near + bar + i)), hn::Mul(before, factor))) << i;
+    }
+    if (reached == 0) continue;
+    anchor = sign * anchors[std::countr_zero(reached)];
+    return bar + std::countr_zero(reached);
+  }
+  double rest = hn::GetLane(least);
+  for (; bar < count && !(sign * near[bar] >= rest * (sign * trigger)); ++bar)
+    rest = std::min(rest, sign * far[bar]);
+  anchor = sign * rest;
   return bar;
 }

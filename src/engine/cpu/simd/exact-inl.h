@@ -11,6 +11,11 @@ HWY_INLINE Values read(const Operand& x, std::size_t bar) {
   return {hn::LoadU(d, x.value + (bar & x.mask)), hn::LoadU(d, x.size + (bar & x.mask))};
 }
 
+HWY_INLINE void write(const Output& out, std::size_t bar, const Values& x) {
+  hn::StoreU(x.value, d, out.value + bar);
+  hn::StoreU(x.size, d, out.size + bar);
+}
+
 HWY_INLINE void write_checked(const Output& out, std::size_t bar, V value, V size) {
   const auto finite = hn::Lt(hn::Add(hn::Abs(value), size), hn::Set(d, infinity));
   hn::StoreU(hn::IfThenElse(finite, value, hn::Set(d, not_a_number)), d, out.value + bar);
@@ -25,13 +30,20 @@ void load(const double* data, Output out, std::size_t bars) {
 }
 
 template <Arithmetic op>
-void arithmetic_of(Operand left, Operand right, Output out, std::size_t bars) {
+void calculate(Operand left, Operand right, Output out, std::size_t bars) {
   const V undefined = hn::Set(d, not_a_number);
   for (std::size_t bar = 0; bar < bars; bar += lanes) {
     const Values a = read(left, bar);
     if constexpr (op == Arithmetic::negate || op == Arithmetic::abs) {
       hn::StoreU(op == Arithmetic::abs ? hn::Abs(a.value) : hn::Neg(a.value), d, out.value + bar);
       hn::StoreU(a.size, d, out.size + bar);
+      continue;
+    }
+    if constexpr (op == Arithmetic::sqrt) {
+      const auto is_zero = hn::Le(hn::Abs(a.value), hn::Mul(hn::Set(d, tie_tolerance), a.size));
+      const V root = hn::Sqrt(a.value);
+      write_checked(out, bar, hn::IfThenZeroElse(is_zero, root),
+                    hn::IfThenZeroElse(is_zero, hn::Div(a.size, root)));
       continue;
     }
     const Values b = read(right, bar);
@@ -58,14 +70,15 @@ void arithmetic_of(Operand left, Operand right, Output out, std::size_t bars) {
 
 void arithmetic(Arithmetic op, Operand a, Operand b, Output out, std::size_t bars) {
   switch (op) {
-    case Arithmetic::negate: return arithmetic_of<Arithmetic::negate>(a, b, out, bars);
-    case Arithmetic::abs: return arithmetic_of<Arithmetic::abs>(a, b, out, bars);
-    case Arithmetic::add: return arithmetic_of<Arithmetic::add>(a, b, out, bars);
-    case Arithmetic::subtract: return arithmetic_of<Arithmetic::subtract>(a, b, out, bars);
-    case Arithmetic::multiply: return arithmetic_of<Arithmetic::multiply>(a, b, out, bars);
-    case Arithmetic::divide: return arithmetic_of<Arithmetic::divide>(a, b, out, bars);
-    case Arithmetic::min: return arithmetic_of<Arithmetic::min>(a, b, out, bars);
-    case Arithmetic::max: return arithmetic_of<Arithmetic::max>(a, b, out, bars);
+    case Arithmetic::negate: return calculate<Arithmetic::negate>(a, b, out, bars);
+    case Arithmetic::abs: return calculate<Arithmetic::abs>(a, b, out, bars);
+    case Arithmetic::sqrt: return calculate<Arithmetic::sqrt>(a, b, out, bars);
+    case Arithmetic::add: return calculate<Arithmetic::add>(a, b, out, bars);
+    case Arithmetic::subtract: return calculate<Arithmetic::subtract>(a, b, out, bars);
+    case Arithmetic::multiply: return calculate<Arithmetic::multiply>(a, b, out, bars);
+    case Arithmetic::divide: return calculate<Arithmetic::divide>(a, b, out, bars);
+    case Arithmetic::min: return calculate<Arithmetic::min>(a, b, out, bars);
+    case Arithmetic::max: return calculate<Arithmetic::max>(a, b, out, bars);
   }
 }
 
@@ -85,58 +98,37 @@ void choose(const Word* which, const Word* defined, Operand set, Operand clear, 
   }
 }
 
-/// A reference::CompensatedSum in each lane.
-struct CompensatedSums {
-  V sum;
-  V lost;
-
-  HWY_INLINE void add(V x) {
-    const V next = hn::Add(sum, x);
-    const V taken = hn::Sub(next, sum);
-    lost = hn::Add(lost, hn::Add(hn::Sub(sum, hn::Sub(next, taken)), hn::Sub(x, taken)));
-    sum = next;
-  }
-  HWY_INLINE V over(V divisor) const { return hn::Div(hn::Add(sum, lost), divisor); }
-};
-
-template <SummedWindow op>
-void window_of(Operand in, std::size_t n, Output out, std::size_t bars) {
-  const auto length = static_cast<double>(n);
-  const V one = hn::Set(d, 1);
-  const V divisor = hn::Set(d, op == SummedWindow::sum   ? 1
-                               : op == SummedWindow::wma ? length * (length + 1) / 2
-                                                         : length);
-  for (std::size_t bar = 0; bar < bars; bar += lanes) {
-    const double* values = in.value + bar + 1 - n;
-    const double* sizes = in.size + bar + 1 - n;
-    const V origin = hn::LoadU(d, in.value + bar);
-    CompensatedSums total{hn::Zero(d), hn::Zero(d)};
-    V size = hn::Zero(d), weight = one;
-    for (std::size_t i = 0; i < n; ++i) {
-      const V x = hn::LoadU(d, values + i), x_size = hn::LoadU(d, sizes + i);
-      total.add(op == SummedWindow::wma     ? hn::Mul(weight, x)
-                : op == SummedWindow::stdev ? hn::Sub(x, origin)
-                                            : x);
-      size = hn::Add(size, op == SummedWindow::wma ? hn::Mul(weight, x_size) : x_size);
-      weight = hn::Add(weight, one);
-    }
-    V value = total.over(divisor);
-    if constexpr (op == SummedWindow::stdev) {
-      CompensatedSums squares{hn::Zero(d), hn::Zero(d)};
-      for (std::size_t i = 0; i < n; ++i) {
-        const V distance = hn::Sub(hn::Sub(hn::LoadU(d, values + i), origin), value);
-        squares.add(hn::Mul(distance, distance));
+// Most words of a condition are either all true or have few bars that are not false.
+void value_when(const Truths& when, Operand x, Value held, Output out, std::size_t bars) {
+  for (std::size_t first = 0; first < bars; first += 64) {
+    const Word takes = when.yes(first / 64), renews = takes | ~when.defined[first / 64];
+    const bool mostly_takes = std::popcount(takes) > 32;
+    const auto fill = [&](std::size_t begin) HWY_ATTR {
+      for (std::size_t bar = first + begin / lanes * lanes; bar < first + 64; bar += lanes) {
+        const auto kept = hn::FirstN(d, bar < first + begin ? begin % lanes : 0);
+        hn::StoreU(hn::IfThenElse(kept, hn::LoadU(d, out.value + bar), hn::Set(d, held.value)), d,
+                   out.value + bar);
+        hn::StoreU(hn::IfThenElse(kept, hn::LoadU(d, out.size + bar), hn::Set(d, held.size)), d,
+                   out.size + bar);
       }
-      value = hn::Sqrt(squares.over(divisor));
+    };
+    if (mostly_takes) {
+      for (std::size_t bar = first; bar < first + 64; bar += lanes) write(out, bar, read(x, bar));
+      for (Word rest = ~takes; rest != 0; rest &= rest - 1) {
+        const std::size_t bit = std::countr_zero(rest), bar = first + bit;
+        const Value before = bit == 0 ? held : Value{out.value[bar - 1], out.size[bar - 1]};
+        out.set(bar, renews >> bit & 1 ? Value{} : before);
+      }
+    } else {
+      fill(0);
+      for (Word rest = renews; rest != 0; rest &= rest - 1) {
+        const std::size_t bit = std::countr_zero(rest);
+        held = takes >> bit & 1 ? x[first + bit] : Value{};
+        fill(bit);
+      }
     }
-    write_checked(out, bar, value, hn::Div(size, divisor));
+    held = {out.value[first + 63], out.size[first + 63]};
   }
-}
-
-void window(SummedWindow op, Operand in, std::size_t n, Output out, std::size_t bars) {
-  (op == SummedWindow::sum   ? window_of<SummedWindow::sum>
-   : op == SummedWindow::wma ? window_of<SummedWindow::wma>
-                             : window_of<SummedWindow::stdev>)(in, n, out, bars);
 }
 
 HWY_INLINE Word bits_of(hn::Mask<D> mask) {

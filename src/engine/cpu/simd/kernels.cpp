@@ -25,11 +25,15 @@ namespace hullspeed::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using D = hn::CappedTag<double, max_lanes>;
 using V = hn::Vec<D>;
+using Words = hn::Vec<hn::RebindToUnsigned<D>>;
 constexpr D d;
+constexpr hn::RebindToUnsigned<D> dw;
 constexpr std::size_t lanes = hn::MaxLanes(d);
 
 // clang-format off
+#include "engine/cpu/simd/transpose-inl.h"
 #include "engine/cpu/simd/exact-inl.h"
+#include "engine/cpu/simd/windows-inl.h"
 #include "engine/cpu/simd/recursive-inl.h"
 #include "engine/cpu/simd/striped-inl.h"
 #include "engine/cpu/simd/signals-inl.h"
@@ -46,23 +50,27 @@ Kernels table() {
           load,
           arithmetic,
           choose,
-          window,
+          join_parts,
+          finish_window,
+          value_when,
           smooth,
           compare_with_smoothed,
           compare_exactly,
           extent,
           stripe,
           scan,
-          combine,
-          variance,
           compare,
           quantize,
           compare_quantized,
+          join_conditions,
           orders,
           latch,
           exclude,
           changes,
           first_reaching,
+          first_reaching_trailing,
+          widen_extremes,
+          look_up_extremes,
           book,
           end_days,
           slot_lanes,

@@ -36,11 +36,11 @@ inline constexpr std::size_t max_lanes = 8;
 inline constexpr std::size_t max_taps = 9;
 inline constexpr std::size_t max_quantized_taps = max_taps / 2;
 inline constexpr std::size_t smoothers_at_once = 8;
+inline constexpr int extreme_levels = 9;
 
-/// The operations that each of three kernels has a form for.
-enum class Arithmetic : std::uint8_t { negate, abs, add, subtract, multiply, divide, min, max };
+/// The operations that each of two kernels has a form for.
+enum class Arithmetic : std::uint8_t { negate, abs, sqrt, add, subtract, multiply, divide, min, max };
 enum class SummedWindow : std::uint8_t { sum, wma, stdev };
-enum class Nonlinear : std::uint8_t { abs, sqrt, multiply, divide, min, max };
 
 /// Values and sizes in bar order. A constant has a `mask` of 0, and fills one vector.
 struct Operand {
@@ -60,6 +60,15 @@ struct Output {
     value[bar] = x.value;
     size[bar] = x.size;
   }
+};
+
+/// For each bar, what a window keeps of one run of bars. See base/window_formulas.h.
+struct WindowPart {
+  /// The sums of values and of sizes. A `stdev` has Spread::newest in place of the first.
+  Operand sums;
+  /// The two weighted sums of a `wma`. A `stdev` has Spread::offset and Spread::squares, unless `bars` is 1.
+  Operand more;
+  std::size_t bars;
 };
 
 /// One recursive filter that is past its start.
@@ -125,14 +134,19 @@ struct Kernels {
   /// `set` where the bit of `which` is, otherwise `clear`.
   void (*choose)(const Word* which, const Word* defined, Operand set, Operand clear, Output out,
                  std::size_t bars);
-  /// Reads n - 1 bars before `in`.
-  void (*window)(SummedWindow kind, Operand in, std::size_t n, Output out, std::size_t bars);
+  /// Writes the two halves of a WindowPart, which may be where `older` or `newer` is.
+  void (*join_parts)(SummedWindow kind, const WindowPart& older, const WindowPart& newer, Output sums,
+                     Output more, std::size_t bars);
+  /// The values of the window that is made of these parts, the newest first.
+  void (*finish_window)(SummedWindow kind, std::span<const WindowPart> parts, Output out, std::size_t bars);
+  /// `x` where the condition holds, undefined where it is, and otherwise the last of those, from `held` on.
+  void (*value_when)(const Truths& when, Operand x, Value held, Output out, std::size_t bars);
   /// A filter whose input holds an undefined value ends on an undefined y, and its output is then void.
   /// It takes 2, 4 or `smoothers_at_once` of them.
   void (*smooth)(std::span<RunningFilter> filters, std::size_t begin, std::size_t end);
-  /// The same, but it only marks where each input is above and below its filter.
-  void (*compare_with_smoothed)(std::span<RunningFilter, smoothers_at_once> filters, std::size_t begin,
-                                std::size_t end);
+  /// The same, but it only marks where each input is above and below its filter. It takes two vectors of
+  /// them, and is quickest where those of a vector have one input, or two.
+  void (*compare_with_smoothed)(std::span<RunningFilter> filters, std::size_t begin, std::size_t end);
   /// Returns whether every bar is defined. If not, it also fills `defined`.
   bool (*compare_exactly)(Operand a, Operand b, std::size_t bars, Word* above, Word* below, Word* defined);
   Extent (*extent)(const double* numbers, std::size_t count, bool absolute);
@@ -142,11 +156,6 @@ struct Kernels {
   void (*stripe)(const double* bars, std::size_t stripe, double centre, double* out, std::size_t rows);
   /// The taps, run through `order` running sums: 0, 1 or 2.
   void (*scan)(const Taps& taps, int order, double* out, std::size_t rows);
-  /// NaN passes on, and stands for a root or divisor below `floor`.
-  void (*combine)(Nonlinear op, const double* a, const double* b, double floor, double* out,
-                  std::size_t rows);
-  /// The population variance of each n rows. Reads n - 1 rows before `in`.
-  void (*variance)(const double* in, std::size_t n, double* out, std::size_t rows);
   /// Marks, in bar order, where the taps exceed margin and where they are below -margin.
   /// Returns whether one or the other holds on every bar.
   bool (*compare)(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below);
@@ -156,6 +165,8 @@ struct Kernels {
   OpenWords (*compare_quantized)(const std::int16_t* a, const std::int16_t* b, std::size_t stripe,
                                  Word* above, Word* below);
 
+  /// `a or b`, or else `a and b`. Returns whether every bar is defined.
+  bool (*join_conditions)(bool is_or, Truths a, Truths b, std::size_t words, Word* holds, Word* defined);
   void (*orders)(const std::array<SideOrders, 2>& sides, const Word* permitted, std::size_t words);
   /// The states of a Latch that starts as `on`. `out` may be `reset`.
   void (*latch)(const Word* set, const Word* reset, Word on, std::size_t words, Word* out);
@@ -167,8 +178,18 @@ struct Kernels {
   /// It reads one word before each array, and may write 64 entries past the last.
   Changes (*changes)(const Word* a, const Word* b, std::size_t words, std::size_t expected,
                      std::uint32_t* bars);
-  /// The first of `count` prices for which sign * price >= threshold, or `count`.
-  std::size_t (*first_reaching)(const double* prices, std::size_t count, double sign, double threshold);
+  /// The first of `count` prices for which sign * price >= threshold, or `count`. Up to `readable` may be
+  /// read.
+  std::size_t (*first_reaching)(const double* prices, std::size_t count, std::size_t readable, double sign,
+                                double threshold);
+  /// The same with `anchor * trigger` as the threshold, where the anchor moves after each bar to its `far`
+  /// price if that lies further from the level. The anchor is left as it stands on the bar that is returned.
+  std::size_t (*first_reaching_trailing)(const double* near, const double* far, std::size_t count,
+                                         std::size_t readable, double sign, double trigger, double& anchor);
+  /// out[i] = min(in[i], in[i + shift]). It may go on to the end of a vector.
+  void (*widen_extremes)(const double* in, std::size_t shift, std::size_t count, double* out);
+  /// Fills in the trades' extremes, from the table of events/extremes.h.
+  void (*look_up_extremes)(const double* table, std::size_t level_stride, std::span<TileTrade> trades);
 
   /// Works out what a tile's trades return, and what they do to equity.
   void (*book)(const TileTrades& trades, Accounts& accounts);

@@ -4,19 +4,11 @@
 namespace portfolio {
 
 using reference::PortfolioCombination;
-using Which = hn::Mask<D>;
-using Number = V;
-HWY_INLINE V number(double x) { return hn::Set(d, x); }
-HWY_INLINE V magnitude(V x) { return hn::Abs(x); }
-HWY_INLINE V where(Which which, V a, V b) { return hn::IfThenElse(which, a, b); }
+using namespace money;
 HWY_INLINE V only(Which which, V x) { return hn::IfThenElseZero(which, x); }
 HWY_INLINE V one_where(Which which) { return only(which, number(1)); }
 HWY_INLINE Which is_nonzero(V x) { return hn::Not(hn::Eq(x, number(0))); }
 HWY_INLINE bool any(Which which) { return !hn::AllFalse(d, which); }
-
-#define FORMULA HWY_INLINE
-#include "trading/money_formulas.h"
-#undef FORMULA
 
 /// A bit for each lane.
 using LaneSet = std::uint8_t;

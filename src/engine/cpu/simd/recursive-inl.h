@@ -54,91 +54,112 @@ constexpr auto single_bits = [] {
   return words;
 }();
 
-/// Vectors with a filter in each lane.
-template <class Tag>
-struct Lanewise {
-  using X = hn::Vec<Tag>;
-  static constexpr Tag tag{};
-  static constexpr std::size_t width = hn::MaxLanes(tag);
+/// How a vector of filters reads their inputs.
+enum class Inputs : std::uint8_t { one, two, any };
 
-  /// One bar and the next of each lane's series.
-  static HWY_INLINE void read_two(const double* const* series, std::size_t bar, X (&x)[2]) {
-    if constexpr (width == 1) {
-      x[0] = hn::LoadU(tag, series[0] + bar);
-      x[1] = hn::LoadU(tag, series[0] + bar + 1);
-    } else {
-      const X even = every_other(series, bar), odd = every_other(series + 1, bar);
-      x[0] = InterleaveLower(tag, even, odd);
-      x[1] = InterleaveUpper(tag, even, odd);
+/// A filter in each lane, and what it has found in the present word.
+struct FilterLanes {
+  HWY_INLINE explicit FilterLanes(const RunningFilter* filters) : filters_(filters) {
+    HWY_ALIGN double alphas[lanes], values[lanes], sizes[lanes], reads_last[lanes];
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      alphas[lane] = filters[lane].alpha;
+      values[lane] = filters[lane].y.value;
+      sizes[lane] = filters[lane].y.size;
+      reads_last[lane] = filters[lane].in.value != filters[0].in.value;
+    }
+    alpha_ = hn::Load(d, alphas);
+    y_ = {hn::Load(d, values), hn::Load(d, sizes)};
+    reads_last_ = hn::Gt(hn::Load(d, reads_last), hn::Zero(d));
+  }
+
+  static Inputs inputs_of(const RunningFilter* filters) {
+    Inputs inputs = Inputs::one;
+    for (std::size_t lane = 1; lane < lanes; ++lane) {
+      if (filters[lane].in.value == filters[0].in.value) continue;
+      inputs =
+          std::max(inputs, filters[lane].in.value == filters[lanes - 1].in.value ? Inputs::two : Inputs::any);
+    }
+    return inputs;
+  }
+
+  template <Inputs inputs>
+  HWY_INLINE void take_two_bars(std::size_t bar) {
+    Values x[2];
+    if constexpr (inputs == Inputs::any) {
+      read_two([&](std::size_t lane) { return filters_[lane].in.value + bar; }, x[0].value, x[1].value);
+      read_two([&](std::size_t lane) { return filters_[lane].in.size + bar; }, x[0].size, x[1].size);
+    }
+    HWY_UNROLL(2)
+    for (std::size_t k = 0; k < 2; ++k) {
+      const auto shared = [&](const double* Operand::* numbers) HWY_ATTR {
+        const V first = hn::Set(d, (filters_[0].in.*numbers)[bar + k]);
+        if (inputs == Inputs::one) return first;
+        return hn::IfThenElse(reads_last_, hn::Set(d, (filters_[lanes - 1].in.*numbers)[bar + k]), first);
+      };
+      if constexpr (inputs != Inputs::any) x[k] = {shared(&Operand::value), shared(&Operand::size)};
+      y_ = {hn::Add(y_.value, hn::Mul(alpha_, hn::Sub(x[k].value, y_.value))),
+            hn::Add(y_.size, hn::Mul(alpha_, hn::Sub(x[k].size, y_.size)))};
+      const V gap = hn::Sub(x[k].value, y_.value);
+      const V tolerance = hn::Mul(hn::Set(d, tie_tolerance), hn::Add(x[k].size, y_.size));
+      const V place = hn::BitCast(d, hn::Set(dw, single_bits[(bar + k) % 64]));
+      over_ = with_bit(over_, hn::Gt(gap, tolerance), place);
+      under_ = with_bit(under_, hn::Gt(hn::Neg(gap), tolerance), place);
     }
   }
 
-  static HWY_INLINE X every_other(const double* const* series, std::size_t bar) {
-    if constexpr (width == 2) {
-      return hn::LoadU(tag, series[0] + bar);
-    } else {
-      const hn::Half<Tag> half;
-      return Combine(tag, hn::LoadU(half, series[2] + bar), hn::LoadU(half, series[0] + bar));
+  HWY_INLINE void end_word(std::size_t word) {
+    HWY_ALIGN Word above[lanes], below[lanes];
+    hn::Store(hn::BitCast(dw, over_), dw, above);
+    hn::Store(hn::BitCast(dw, under_), dw, below);
+    over_ = under_ = hn::Zero(d);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      filters_[lane].above[word] = above[lane];
+      filters_[lane].below[word] = below[lane];
     }
   }
+
+  HWY_INLINE void save(RunningFilter* filters) const {
+    HWY_ALIGN double values[lanes], sizes[lanes];
+    hn::Store(y_.value, d, values);
+    hn::Store(y_.size, d, sizes);
+    for (std::size_t lane = 0; lane < lanes; ++lane) filters[lane].y = {values[lane], sizes[lane]};
+  }
+
+ private:
+  /// Only AVX-512 masks an operation for nothing.
+  static HWY_INLINE V with_bit(V bits, hn::Mask<D> which, V place) {
+    return lanes == 8 ? hn::IfThenElse(which, hn::Or(bits, place), bits)
+                      : hn::Or(bits, hn::IfThenElseZero(which, place));
+  }
+
+  const RunningFilter* filters_;
+  V alpha_;
+  Values y_;
+  hn::Mask<D> reads_last_;
+  V over_ = hn::Zero(d), under_ = hn::Zero(d);
 };
 
-void compare_with_smoothed(std::span<RunningFilter, smoothers_at_once> filters, std::size_t begin,
-                           std::size_t end) {
-  using Lanes = Lanewise<hn::CappedTag<double, 4>>;
-  using X = Lanes::X;
-  constexpr auto tag = Lanes::tag;
-  constexpr hn::RebindToUnsigned<std::remove_const_t<decltype(tag)>> words;
-  constexpr std::size_t width = Lanes::width, vectors = smoothers_at_once / width;
-  const double *values[smoothers_at_once], *sizes[smoothers_at_once];
-  double alphas[smoothers_at_once], last_values[smoothers_at_once], last_sizes[smoothers_at_once];
-  for (std::size_t i = 0; i < smoothers_at_once; ++i) {
-    values[i] = filters[i].in.value;
-    sizes[i] = filters[i].in.size;
-    alphas[i] = filters[i].alpha;
-    last_values[i] = filters[i].y.value;
-    last_sizes[i] = filters[i].y.size;
-  }
+template <Inputs inputs>
+void compare_two_vectors(RunningFilter* filters, std::size_t begin, std::size_t end) {
+  FilterLanes first(filters), second(filters + lanes);
   for (std::size_t word = begin / 64; word < end / 64; ++word) {
-    X y[vectors], size[vectors], over[vectors], under[vectors];
-    HWY_UNROLL(8)
-    for (std::size_t v = 0; v < vectors; ++v) {
-      y[v] = hn::LoadU(tag, last_values + v * width);
-      size[v] = hn::LoadU(tag, last_sizes + v * width);
-      over[v] = under[v] = hn::Zero(tag);
-    }
     HWY_UNROLL(1)
     for (std::size_t bit = 0; bit < 64; bit += 2) {
-      HWY_UNROLL(8)
-      for (std::size_t v = 0; v < vectors; ++v) {
-        X x[2], x_size[2];
-        Lanes::read_two(values + v * width, 64 * word + bit, x);
-        Lanes::read_two(sizes + v * width, 64 * word + bit, x_size);
-        const X alpha = hn::LoadU(tag, alphas + v * width);
-        HWY_UNROLL(2)
-        for (std::size_t k = 0; k < 2; ++k) {
-          y[v] = hn::Add(y[v], hn::Mul(alpha, hn::Sub(x[k], y[v])));
-          size[v] = hn::Add(size[v], hn::Mul(alpha, hn::Sub(x_size[k], size[v])));
-          const X gap = hn::Sub(x[k], y[v]);
-          const X tolerance = hn::Mul(hn::Set(tag, tie_tolerance), hn::Add(x_size[k], size[v]));
-          const X place = hn::BitCast(tag, hn::Set(words, single_bits[bit + k]));
-          over[v] = hn::Or(over[v], hn::IfThenElseZero(hn::Gt(gap, tolerance), place));
-          under[v] = hn::Or(under[v], hn::IfThenElseZero(hn::Gt(hn::Neg(gap), tolerance), place));
-        }
-      }
+      first.take_two_bars<inputs>(64 * word + bit);
+      second.take_two_bars<inputs>(64 * word + bit);
     }
-    Word above[smoothers_at_once], below[smoothers_at_once];
-    HWY_UNROLL(8)
-    for (std::size_t v = 0; v < vectors; ++v) {
-      hn::StoreU(y[v], tag, last_values + v * width);
-      hn::StoreU(size[v], tag, last_sizes + v * width);
-      hn::StoreU(hn::BitCast(words, over[v]), words, above + v * width);
-      hn::StoreU(hn::BitCast(words, under[v]), words, below + v * width);
-    }
-    for (std::size_t i = 0; i < smoothers_at_once; ++i) {
-      filters[i].above[word] = above[i];
-      filters[i].below[word] = below[i];
-    }
+    first.end_word(word);
+    second.end_word(word);
   }
-  for (std::size_t i = 0; i < smoothers_at_once; ++i) filters[i].y = {last_values[i], last_sizes[i]};
+  first.save(filters);
+  second.save(filters + lanes);
+}
+
+void compare_with_smoothed(std::span<RunningFilter> filters, std::size_t begin, std::size_t end) {
+  RunningFilter* all = filters.data();
+  switch (std::max(FilterLanes::inputs_of(all), FilterLanes::inputs_of(all + lanes))) {
+    case Inputs::one: return compare_two_vectors<Inputs::one>(all, begin, end);
+    case Inputs::two: return compare_two_vectors<Inputs::two>(all, begin, end);
+    case Inputs::any: return compare_two_vectors<Inputs::any>(all, begin, end);
+  }
 }

@@ -1,8 +1,5 @@
 // From striped arrays to signal bits.
 
-using Words = hn::Vec<hn::RebindToUnsigned<D>>;
-constexpr hn::RebindToUnsigned<D> dw;
-
 /// Each lane holds one word of its own stripe.
 HWY_INLINE void scatter(Words words, Word* first, std::size_t stripe) {
   HWY_ALIGN Word each[lanes];

@@ -8,7 +8,6 @@
 namespace hullspeed::cpu {
 namespace {
 
-using lanes::width;
 using Places = std::vector<std::size_t>;
 
 /// A batch smaller than this spends too much on each bar's fixed costs.
@@ -21,7 +20,7 @@ std::strong_ordering compare(const Member& a, const Member& b, const Places& pla
   return std::strong_ordering::equal;
 }
 
-void pad(std::vector<Member>& members) {
+void pad(std::vector<Member>& members, std::size_t width) {
   while (members.size() % width != 0) {
     members.push_back(members.back());
     members.back().is_padding = true;
@@ -31,23 +30,24 @@ void pad(std::vector<Member>& members) {
 /// Sorts the members by both lists. Returns them with padding, so that those of a vector agree on the first
 /// list, unless that takes too many lanes.
 std::optional<std::vector<Member>> in_vectors(std::vector<Member>& members, const Places& same,
-                                              const Places& near, std::size_t lanes_for_each_spare) {
+                                              const Places& near, std::size_t width,
+                                              std::size_t lanes_for_each_spare) {
   std::ranges::stable_sort(members, [&](const Member& a, const Member& b) {
     const auto first = compare(a, b, same);
     return std::is_neq(first) ? std::is_lt(first) : std::is_lt(compare(a, b, near));
   });
   std::vector<Member> padded;
   for (const Member& member : members) {
-    if (!padded.empty() && std::is_neq(compare(padded.back(), member, same))) pad(padded);
+    if (!padded.empty() && std::is_neq(compare(padded.back(), member, same))) pad(padded, width);
     if (padded.size() > members.size() + members.size() / lanes_for_each_spare) return std::nullopt;
     padded.push_back(member);
   }
-  pad(padded);
+  pad(padded, width);
   return padded;
 }
 
 /// Sorts whole vectors by the series that they read at some places, and returns the lanes where those change.
-std::vector<std::size_t> sort_vectors(std::vector<Member>& members, const Places& places) {
+std::vector<std::size_t> sort_vectors(std::vector<Member>& members, const Places& places, std::size_t width) {
   const auto order_of = [&](const Member* a, const Member* b) {
     return std::lexicographical_compare(a, a + width, b, b + width, [&](const Member& x, const Member& y) {
       return std::is_lt(compare(x, y, places));
@@ -83,7 +83,7 @@ lanes::Code Arrangement::way_to_read(std::size_t place) const {
 }
 
 Arrangement arrange(const Shape& shape, std::vector<Member> members,
-                    const std::vector<bool>& only_for_entries, std::size_t most_lanes) {
+                    const std::vector<bool>& only_for_entries, std::size_t most_lanes, std::size_t width) {
   Places series, constants, conditions, for_entries;
   for (std::size_t place = 0; place < shape.nodes.size(); ++place) {
     const ShapeNode& node = shape.nodes[place];
@@ -99,17 +99,17 @@ Arrangement arrange(const Shape& shape, std::vector<Member> members,
                 [&](std::size_t place) { return std::ranges::count(for_entries, place) > 0; });
 
   std::optional<std::vector<Member>> padded;
-  if (!for_entries.empty()) padded = in_vectors(members, not_for_entries, for_entries, 10);
-  if (!padded) padded = in_vectors(members, series, not_series, 3);
-  Arrangement made{padded ? std::move(*padded) : std::move(members)};
-  pad(made.members);
+  if (!for_entries.empty()) padded = in_vectors(members, not_for_entries, for_entries, width, 10);
+  if (!padded) padded = in_vectors(members, series, not_series, width, 3);
+  Arrangement made{width, padded ? std::move(*padded) : std::move(members)};
+  pad(made.members, width);
   const std::size_t count = made.members.size();
 
   made.starts = {0, count};
   Places by_lane = series;
   std::erase_if(
       by_lane, [&](std::size_t place) { return made.way_to_read(place) < lanes::Code::read_for_batch_lane; });
-  std::vector<std::size_t> ends = sort_vectors(made.members, by_lane.empty() ? series : by_lane);
+  std::vector<std::size_t> ends = sort_vectors(made.members, by_lane.empty() ? series : by_lane, width);
   if (count < (ends.size() + 1) * least_lanes) ends.clear();
   ends.push_back(count);
   made.starts = {0};

@@ -7,6 +7,7 @@
 namespace hullspeed::cpu {
 
 struct Arrangement {
+  std::size_t width;                ///< Of a vector.
   std::vector<Member> members;      ///< One for each lane.
   std::vector<std::size_t> starts;  ///< The first lane of each batch, and then the number of lanes.
 
@@ -17,6 +18,6 @@ struct Arrangement {
 /// `only_for_entries` says of each of the shape's nodes whether it decides nothing but when to enter. It may
 /// be empty.
 Arrangement arrange(const Shape& shape, std::vector<Member> members,
-                    const std::vector<bool>& only_for_entries, std::size_t most_lanes);
+                    const std::vector<bool>& only_for_entries, std::size_t most_lanes, std::size_t width);
 
 }  // namespace hullspeed::cpu

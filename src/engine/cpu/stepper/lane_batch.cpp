@@ -13,7 +13,7 @@ const LaneInputs::Series& LaneInputs::operator[](plan::NodeId id) {
   const Exact numbers = exact_.filled(id);
   Series& series = series_[id] = {numbers};
   steps_.add({numbers.array}, [&series](Tile& tile) {
-    const Operand in = series.numbers.in(tile);
+    const Operand in = series.located = series.numbers.in(tile);
     const Extent values = tile.kernels.extent(in.value, tile.bars, true);
     series.largest = std::max({0.0, values.high, tile.kernels.extent(in.size, tile.bars, false).high});
     series.is_defined = !values.has_nan;
@@ -56,19 +56,12 @@ void LaneBatch::allocate(const Tile& tile) {
   std::size_t room = bytes + cache_line;
   uniforms_.resize(group_.uniforms());
   batch_ = {static_cast<double*>(std::align(cache_line, bytes, start, room)), uniforms_.data()};
-  sizes_offset_ = static_cast<std::ptrdiff_t>(tile.bars + tile.history);
   monitor_ = tile.monitor;
 
   const std::size_t count = members_.size();
   for (const auto& [slot, value] : group_.first_values) std::fill_n((*this)[slot], count, value);
   for (const auto& [slot, values] : group_.constants)
     std::copy_n(&values[group_.first_lane(index_)], count, (*this)[slot]);
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    for (std::size_t lane = 0; lane < count && !inputs_[i][lane]->condition; ++lane) {
-      (*this)[group_.inputs[i].slots.first][lane] =
-          std::bit_cast<double>(inputs_[i][lane]->numbers.in(tile).value);
-    }
-  }
   for (std::int32_t place = 0; std::cmp_less(place, group_.shape.nodes.size()); ++place) {
     const ShapeNode::Kind kind = group_.shape.nodes[place].kind;
     if (kind != ShapeNode::Kind::delayed && kind != ShapeNode::Kind::by_lane) continue;
@@ -106,9 +99,12 @@ bool LaneBatch::begin_tile(const Tile& tile, const Assumptions& assumptions) {
   bool hold = true;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     double& largest = uniforms_[group_.inputs[i].largest] = 0;
-    for (const LaneInputs::Series* series : inputs_[i]) {
+    for (std::size_t lane = 0; lane < members_.size(); ++lane) {
+      const LaneInputs::Series* series = inputs_[i][lane];
       largest = std::max(largest, series->largest);
       if (series->condition) conditions_.push_back(series->condition.in(tile));
+      set(group_.inputs[i].slots, lane,
+          {std::bit_cast<double>(series->located.value), std::bit_cast<double>(series->located.size)});
       hold &= !assumptions.inputs_are_defined ||
               (series->condition ? series->condition.array->complete : series->is_defined);
     }

@@ -14,6 +14,7 @@ class LaneInputs {
  public:
   struct Series {
     Exact numbers;
+    Operand located{};    ///< Those numbers in this tile.
     Condition condition;  ///< In place of the numbers, if the node yields one.
     double largest = 0;   ///< Value or size, in this tile.
     bool is_defined = true;
@@ -23,8 +24,7 @@ class LaneInputs {
       : plan_(plan), steps_(steps), exact_(exact), logic_(logic) {}
 
   const Series& operator[](plan::NodeId id);
-  /// Whether lane programs may run as machine code.
-  bool has_avx2() const { return std::string_view(steps_.kernels().name).starts_with("AVX"); }
+  lanes::Target target() const { return lane_target(steps_.kernels()); }
 
   std::size_t batch_bytes = 0;  ///< The most that all batches so far will need.
 
@@ -59,7 +59,7 @@ class LaneBatch {
   bool begin_tile(const Tile& tile, const Assumptions& assumptions);
   /// Does all that comes before the bar's step. Call for consecutive bars of the tile.
   void begin_bar(Bar bar, std::span<Stage> stages) {
-    batch_.offsets = {bar, bar + sizes_offset_};
+    batch_.offset = bar;
     uniforms_[LaneGroup::bit_uniform] = lanes::from_bits(Word{1} << bar % 64);
     if (bar / 64 != loaded_word_) load_conditions(bar / 64);
     if (!histories_.empty()) compute_by_lane(stages);
@@ -67,7 +67,7 @@ class LaneBatch {
   /// Gives back the memory of a batch that has stepped its last bar.
   void release();
 
-  lanes::VectorSet all() const { return ~lanes::VectorSet{0} >> (64 - members_.size() / lanes::width); }
+  lanes::VectorSet all() const { return ~lanes::VectorSet{0} >> (64 - members_.size() / group_.width()); }
   lanes::Reports run(lanes::Program& program, lanes::VectorSet vectors) {
     return program.run(batch_, vectors);
   }
@@ -96,7 +96,6 @@ class LaneBatch {
   lanes::Batch batch_;
   std::map<std::int32_t, std::vector<History>> histories_;  // By place in the shape.
   std::size_t bars_done_ = 0;                               // Counted only if there are histories.
-  std::ptrdiff_t sizes_offset_ = 0;
   Bar loaded_word_ = -1;
   Monitor* monitor_ = nullptr;
 };

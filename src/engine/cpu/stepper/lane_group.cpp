@@ -4,15 +4,23 @@
 
 namespace hullspeed::cpu {
 
+lanes::Target lane_target(const Kernels& kernels) {
+  const std::string_view name = kernels.name;
+  using enum lanes::Target;
+  return name.starts_with("AVX3") ? avx512 : name.starts_with("AVX") ? avx2 : interpreted;
+}
+
 LaneGroup::LaneGroup(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> unordered,
-                     std::size_t most_lanes, bool has_avx2, const EntryFinder& only_for_entries)
-    : plan(of_plan), shape(merge_equal_nodes(of_shape, unordered)), has_avx2_(has_avx2) {
+                     std::size_t most_lanes, lanes::Target target, const EntryFinder& only_for_entries)
+    : plan(of_plan), shape(merge_equal_nodes(of_shape, unordered)), target_(target) {
+  if (unordered.size() <= lanes::width_of(lanes::Target::avx2))
+    target_ = std::min(target, lanes::Target::avx2);
   Arrangement arranged =
       arrange(shape, std::move(unordered), only_for_entries ? only_for_entries(shape) : std::vector<bool>(),
-              most_lanes);
+              most_lanes, width());
   for (const std::int32_t place : shape.places_of(ShapeNode::Kind::input)) {
     const Slot first = new_slot(lanes::Changes::every_bar);
-    const Slot second = shape.nodes[place].condition ? new_slot(lanes::Changes::every_bar) : -1;
+    const Slot second = new_slot(lanes::Changes::every_bar);
     inputs.push_back({place, {first, second}, arranged.way_to_read(place), new_uniform()});
   }
   members = std::move(arranged.members);
@@ -58,7 +66,8 @@ SlotPair LaneGroup::slots_for(std::int32_t place, Use use, int bars_back) {
   const auto [entry, fresh] = slots_.try_emplace({place, static_cast<int>(use) + bars_back});
   const bool is_steady = shape.nodes[place].kind == ShapeNode::Kind::at_entry && use == Use::memory;
   const lanes::Changes changes = is_steady ? lanes::Changes::on_events : lanes::Changes::every_bar;
-  if (fresh) entry->second = {new_slot(changes, not_a_number), new_slot(changes, not_a_number)};
+  const double first_value = use < Use::present ? 0 : not_a_number;
+  if (fresh) entry->second = {new_slot(changes, first_value), new_slot(changes, first_value)};
   return entry->second;
 }
 

@@ -22,7 +22,7 @@ LaneSeries::LaneSeries(LaneGroup& group, const Assumptions& assumptions, Positio
 bool LaneSeries::has_memory(const ShapeNode& node) {
   using plan::Op;
   return node.kind == ShapeNode::Kind::in_lanes &&
-         plan::is_among(node.op, {Op::lag, Op::earlier, Op::value_when});
+         (plan::is_filter(node.op) || plan::is_among(node.op, {Op::lag, Op::earlier, Op::value_when}));
 }
 
 LaneValue LaneSeries::number(std::int32_t place) {
@@ -59,6 +59,27 @@ Lanes LaneSeries::was_below(std::int32_t cross) {
   return group_.graph.load(group_.slots_for(cross, Use::memory).first) > 0;
 }
 
+LaneFilter LaneSeries::filter_after(std::int32_t place) {
+  const auto of_member = [&](auto number_in) {
+    return group_.constant(
+        [&](const Member& member) { return number_in(group_.plan.nodes[member.nodes[place]]); });
+  };
+  const SlotPair sums = group_.slots_for(place, Use::start_sums),
+                 counts = group_.slots_for(place, Use::start_counts);
+  lanes::Graph& graph = group_.graph;
+  const LaneFilter before{load_memory(place, 0), graph.load(sums.first), graph.load(sums.second),
+                          graph.load(counts.first), graph.load(counts.second)};
+  return advanced(before, number(nodes_[place].a),
+                  of_member([](const plan::Node& node) { return static_cast<double>(node.n); }),
+                  of_member([](const plan::Node& node) { return node.constant.value; }),
+                  nodes_[place].op == plan::Op::smooth_over_gaps);
+}
+
+const LaneFilter& LaneSeries::filter(std::int32_t place) {
+  if (!filters_.contains(place)) filters_.emplace(place, filter_after(place));
+  return filters_.at(place);
+}
+
 LaneValue LaneSeries::compute_number(std::int32_t place) {
   using plan::Op;
   const ShapeNode& node = nodes_[place];
@@ -70,8 +91,8 @@ LaneValue LaneSeries::compute_number(std::int32_t place) {
     case ShapeNode::Kind::input: {
       if (node.condition) return as_number(truth(place));
       const LaneGroup::Input& input = group_.input_at(place);
-      const Lanes value = group_.graph.read(input.read, input.slots.first, 0);
-      return {value, node.is_datum ? magnitude(value) : group_.graph.read(input.read, input.slots.first, 1),
+      const Lanes value = group_.graph.read(input.read, input.slots.first);
+      return {value, node.is_datum ? magnitude(value) : group_.graph.read(input.read, input.slots.second),
               assumptions_.inputs_are_defined ? lanes::everywhere() : is_number(value),
               assumptions_.input_bound, node.is_datum};
     }
@@ -81,6 +102,8 @@ LaneValue LaneSeries::compute_number(std::int32_t place) {
   if (node.op == Op::lag || node.op == Op::earlier) return load_memory(place, node.n - 1);
   if (node.op == Op::position) return position_(place);
   if (node.condition) return as_number(truth(place));
+  if (node.op == Op::smooth) return filter(place).y;
+  if (node.op == Op::smooth_over_gaps) return only_where(number(node.a).known, filter(place).y);
   if (node.op == Op::choose || node.op == Op::value_when) {
     const LaneTruth condition = truth(node.a);
     const LaneValue yes = number(node.b);
@@ -162,6 +185,7 @@ std::vector<Stage> LaneSeries::stages() {
 
 LaneValue LaneSeries::remembered(std::int32_t place) {
   const ShapeNode& node = nodes_[place];
+  if (plan::is_filter(node.op)) return filter(place).y;
   const LaneValue x = number(node.remembers() ? node.a : place);
   if (!node.is_datum || x.is_datum) return x;
   return datum_unless_overflowed(x.value, x.known, x.bound);
@@ -179,6 +203,14 @@ void LaneSeries::add_step(lanes::Effects& effects, std::span<const std::int32_t>
       const LaneTruth above = truth(node.a), below = truth(node.b);
       const Lanes stays_below = above.fails() & below.known & (below.holds | was_below(place));
       effects.store(group_.slots_for(place, Use::memory).first, stays_below & 1);
+    } else if (plan::is_filter(node.op) && node.kind == ShapeNode::Kind::in_lanes &&
+               !load_memory(place, 0).known.is(lanes::everywhere())) {
+      const SlotPair sums = group_.slots_for(place, Use::start_sums),
+                     counts = group_.slots_for(place, Use::start_counts);
+      effects.store(sums.first, filter(place).sum);
+      effects.store(sums.second, filter(place).lost);
+      effects.store(counts.first, filter(place).size);
+      effects.store(counts.second, filter(place).seen);
     }
     for (int bars_back = 0; has_memory(node) && bars_back < std::max(node.n, 1); ++bars_back) {
       const LaneValue x = bars_back == 0 ? remembered(place) : load_memory(place, bars_back - 1);

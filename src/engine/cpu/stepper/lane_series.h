@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/cpu/stepper/lane_filter.h"
 #include "engine/cpu/stepper/lane_group.h"
 
 namespace hullspeed::cpu {
@@ -50,7 +51,7 @@ class LaneSeries {
   void add_step(lanes::Effects& effects, std::span<const std::int32_t> read_later = {});
   /// The nodes that it has needed so far and that the step must save.
   std::span<const std::int32_t> read_after_step() const { return read_after_step_; }
-  /// What a lag or value_when will remember of this bar.
+  /// What a lag, filter or value_when will remember of this bar.
   LaneValue remembered(std::int32_t place);
   /// Whether the node keeps Values in Use::memory.
   static bool has_memory(const ShapeNode& node);
@@ -61,6 +62,9 @@ class LaneSeries {
   LaneValue load(SlotPair slots, bool is_datum, Assumptions::Memory known);
   LaneValue load_memory(std::int32_t place, int bars_back);
   LaneValue from_step(std::int32_t place);
+  /// As it is once it has taken this bar.
+  const LaneFilter& filter(std::int32_t place);
+  LaneFilter filter_after(std::int32_t place);
   Lanes was_below(std::int32_t cross);
 
   LaneGroup& group_;
@@ -71,6 +75,7 @@ class LaneSeries {
   std::vector<std::int32_t> read_after_step_;
   std::vector<std::optional<LaneValue>> numbers_;
   std::vector<std::optional<LaneTruth>> truths_;
+  std::map<std::int32_t, LaneFilter> filters_;
 };
 
 /// Stores a Value as the reference has it, with a NaN size where it is undefined.

@@ -122,7 +122,11 @@ LaneValue chosen(const LaneTruth& condition, const LaneValue& yes, const LaneVal
 }
 
 LaneTruth is_above(const LaneValue& a, const LaneValue& b) {
-  return {exceeds(a, b), cheaper_test(a.known & b.known, a.value - b.value)};
+  // Comparisons of one series with several constants then share their test.
+  const Lanes probe = b.known.is(lanes::everywhere())   ? a.value
+                      : a.known.is(lanes::everywhere()) ? b.value
+                                                        : a.value - b.value;
+  return {exceeds(a, b), cheaper_test(a.known & b.known, probe)};
 }
 
 LaneValue as_number(const LaneTruth& condition) {

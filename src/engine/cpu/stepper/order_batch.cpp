@@ -105,8 +105,8 @@ void OrderBatch::call_brokers(Tile& tile, lanes::VectorSet vectors, std::size_t 
                               bool were_filled) {
   lanes_.run(programs_->read, vectors);
   for (; vectors != 0; vectors &= vectors - 1) {
-    const std::size_t first = std::countr_zero(vectors) * lanes::width;
-    for (std::size_t lane = first; lane < first + lanes::width; ++lane) {
+    const std::size_t first = std::countr_zero(vectors) * group_.width();
+    for (std::size_t lane = first; lane < first + group_.width(); ++lane) {
       const auto is_set = [&](Slot mask) { return lanes::bits_of(lanes_[mask][lane]) != 0; };
       if (!(were_filled ? is_set(account_.left_for_broker)
                         : is_set(account_.may_enter) || is_set(account_.may_exit)))

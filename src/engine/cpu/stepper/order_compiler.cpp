@@ -35,13 +35,13 @@ void add_order_steps(const OrderJob& job, const plan::Plan& plan, SeriesCompiler
     by_shape[std::move(shape)].push_back(std::move(member));
   }
   for (auto& [shape, members] : by_shape) {
-    const bool has_avx2 = series.lane_inputs.has_avx2();
+    const lanes::Target target = series.lane_inputs.target();
     if (plan.script) {
-      add_batches<ScriptBatch>(*steps.make<ScriptGroup>(plan, shape, std::move(members), has_avx2, job.job),
+      add_batches<ScriptBatch>(*steps.make<ScriptGroup>(plan, shape, std::move(members), target, job.job),
                                job, series, steps);
     } else {
       add_batches<OrderBatch>(
-          *steps.make<OrderGroup>(plan, shape, std::move(members), has_avx2, job.job, highest_price), job,
+          *steps.make<OrderGroup>(plan, shape, std::move(members), target, job.job, highest_price), job,
           series, steps);
     }
   }

@@ -31,8 +31,8 @@ std::vector<bool> only_for_entries(const plan::Plan& plan, const Shape& shape) {
 }  // namespace
 
 OrderGroup::OrderGroup(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all,
-                       bool has_avx2, const Job& job, double highest_price)
-    : LaneGroup(of_plan, of_shape, std::move(all), combinations_at_once, has_avx2,
+                       lanes::Target target, const Job& job, double highest_price)
+    : LaneGroup(of_plan, of_shape, std::move(all), combinations_at_once, target,
                 [&](const Shape& merged) { return only_for_entries(of_plan, merged); }),
       account(*this, highest_price, job),
       tally(*this, job),

@@ -36,7 +36,7 @@ class OrderGroup : public LaneGroup {
         at_entry;  ///< Each one's series at this close, and its memory.
   };
 
-  OrderGroup(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all, bool has_avx2,
+  OrderGroup(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all, lanes::Target target,
              const Job& job, double highest_price);
 
   LaneAccount account;

@@ -56,8 +56,8 @@ void ScriptBatch::trade(ScriptGroup::Programs& programs, std::size_t bar) {
   if (!group_.fills_at_close) results_.after_close(bar, programs.tally_day);
   lanes_.run(programs.read, vectors);
   for (; vectors != 0; vectors &= vectors - 1) {
-    const std::size_t first = std::countr_zero(vectors) * lanes::width;
-    for (std::size_t lane = first; lane < first + lanes::width; ++lane) {
+    const std::size_t first = std::countr_zero(vectors) * group_.width();
+    for (std::size_t lane = first; lane < first + group_.width(); ++lane) {
       if (lanes::bits_of(lanes_[group_.needs_broker][lane]) != 0)
         call_broker(lane, bar, is_last ? nullptr : &next);
     }

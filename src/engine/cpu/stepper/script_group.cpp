@@ -18,8 +18,8 @@ bool may_fill_at_close(const plan::Plan& plan) {
 }  // namespace
 
 ScriptGroup::ScriptGroup(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all,
-                         bool has_avx2, const Job& job)
-    : LaneGroup(of_plan, of_shape, std::move(all), combinations_at_once, has_avx2),
+                         lanes::Target target, const Job& job)
+    : LaneGroup(of_plan, of_shape, std::move(all), combinations_at_once, target),
       tally(*this, job),
       fills_at_close(may_fill_at_close(plan)),
       close_uniform(new_uniform()),

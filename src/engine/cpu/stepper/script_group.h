@@ -34,7 +34,7 @@ class ScriptGroup : public LaneGroup {
     bool has_fixed_ids = true;       ///< And a fixed direction. Only then can it be idle.
   };
 
-  ScriptGroup(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all, bool has_avx2,
+  ScriptGroup(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all, lanes::Target target,
               const Job& job);
 
   LaneTally tally;

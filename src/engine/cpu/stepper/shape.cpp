@@ -87,8 +87,7 @@ class ShapeCutter {
       made.kind = Kind::at_entry;
       made.is_datum = plan_.nodes[node.b].op == Op::earlier;
     } else {
-      if (!has_lane_formula(node.op) && node.op != Op::value_when && node.op != Op::cross)
-        made.kind = Kind::by_lane;
+      if (!has_lane_formula(node.op) && !has_lane_state(node.op)) made.kind = Kind::by_lane;
       made.a = place_of(id, node.a);
       made.b = place_of(id, node.b);
       made.c = place_of(id, node.c);
@@ -112,6 +111,10 @@ bool has_lane_formula(plan::Op op) {
   using enum plan::Op;
   return plan::is_among(op, {negate, abs, sqrt, floor, round, add, subtract, multiply, divide, min, max,
                              greater, logical_not, logical_and, logical_or, choose, defined, holds});
+}
+
+bool has_lane_state(plan::Op op) {
+  return plan::is_filter(op) || op == plan::Op::value_when || op == plan::Op::cross;
 }
 
 bool is_scaled_series(const plan::Plan& plan, plan::NodeId id) { return is_scaled_within(plan, id, 4); }

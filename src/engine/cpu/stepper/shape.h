@@ -58,6 +58,8 @@ struct Member {
 
 /// Whether a lane program has a formula for this bar-by-bar primitive.
 bool has_lane_formula(plan::Op op);
+/// The same for a primitive with a running state.
+bool has_lane_state(plan::Op op);
 
 /// Whether the node is cheap arithmetic with a constant in it, such as `close - k * atr(14)`. Each lane then
 /// works it out from series that more lanes share.

@@ -5,7 +5,7 @@
 namespace hullspeed::cpu {
 namespace {
 
-constexpr std::size_t states_at_once = 64;
+constexpr std::size_t states_at_once = 128;
 constexpr std::size_t bars_in_a_line = cache_line / sizeof(double);
 
 /// The most that can be assumed of a shape's memory: whatever each bar hands on to the next, given ordinary
@@ -36,25 +36,25 @@ Assumptions steady_assumptions(LaneGroup& group) {
 
 }  // namespace
 
-/// The programs of one shape. A number's step leaves it in `results`. A condition's step sets its bit there
-/// and in `known`; a comparison may have its mirror image beside it.
+/// The programs of one shape, whose roots are one number or some conditions. The step leaves the number in
+/// its `results`, and for each condition sets the bar's bit where it holds and where it is known.
 class StateCompiler::Group : public LaneGroup {
  public:
   struct Programs {
     std::vector<Stage> stages;
     lanes::Program step;
-    bool is_always_known = false;
+    std::vector<bool> is_always_known;  // By root.
   };
 
-  Group(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all, bool has_avx2)
-      : LaneGroup(of_plan, of_shape, std::move(all), states_at_once, has_avx2),
+  Group(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all, lanes::Target target)
+      : LaneGroup(of_plan, of_shape, std::move(all), states_at_once, target),
         yields_condition(shape.nodes[shape.roots.front()].condition),
-        results{new_slot(lanes::Changes::every_bar), new_slot(lanes::Changes::every_bar)},
-        known(new_slot(lanes::Changes::every_bar)),
+        results(new_results()),
         assumptions(steady_assumptions(*this)),
         steady(programs_for(assumptions)),
         general(programs_for({})) {}
 
+  /// `outputs` has those of each root in turn, lane by lane.
   void run(Tile& tile, LaneBatch& batch, std::span<const Root* const> outputs) {
     const bool is_steady = batch.begin_tile(tile, assumptions);
     if (is_steady) tile.shortcuts->add(Shortcut::steady_states);
@@ -65,8 +65,7 @@ class StateCompiler::Group : public LaneGroup {
     for (Bar bar = 0; std::cmp_less(bar, tile.bars); ++bar) {
       batch.begin_bar(bar, programs.stages);
       batch.run(programs.step, batch.all());
-      if (yields_condition && bar % 64 == 63)
-        take_words(tile, batch, outputs, bar / 64, programs.is_always_known);
+      if (yields_condition && bar % 64 == 63) take_words(tile, batch, outputs, bar / 64, programs);
       if (!yields_condition) take_numbers(tile, batch, outputs, bar);
     }
     for (const Root* output : outputs) {
@@ -77,6 +76,13 @@ class StateCompiler::Group : public LaneGroup {
   bool yields_condition;
 
  private:
+  std::vector<SlotPair> new_results() {
+    std::vector<SlotPair> slots(shape.roots.size());
+    for (SlotPair& pair : slots)
+      pair = {new_slot(lanes::Changes::every_bar), new_slot(lanes::Changes::every_bar)};
+    return slots;
+  }
+
   Programs programs_for(const Assumptions& assumed) {
     LaneSeries series(*this, assumed);
     Programs made{series.stages()};
@@ -84,14 +90,17 @@ class StateCompiler::Group : public LaneGroup {
     series.add_step(step);
     if (yields_condition) {
       const Lanes bit = graph.uniform(bit_uniform, lanes::Changes::every_bar);
-      const auto set_bit = [&](Slot word, Lanes mask) { step.store(word, graph.load(word) | (mask & bit)); };
-      const LaneTruth first = series.truth(shape.roots.front());
-      set_bit(results.first, first.holds);
-      if (shape.roots.size() > 1) set_bit(results.second, series.truth(shape.roots.back()).holds);
-      made.is_always_known = first.known.is(lanes::everywhere());
-      if (!made.is_always_known) set_bit(known, first.known);
+      const auto set_bit = [&](Slot word, Lanes mask) {
+        step.store(word, with_bits(graph.load(word), mask, bit));
+      };
+      for (std::size_t root = 0; root < results.size(); ++root) {
+        const LaneTruth truth = series.truth(shape.roots[root]);
+        set_bit(results[root].first, truth.holds);
+        made.is_always_known.push_back(truth.known.is(lanes::everywhere()));
+        if (!made.is_always_known.back()) set_bit(results[root].second, truth.known);
+      }
     } else {
-      store_value(step, results, series.number(shape.roots.front()));
+      store_value(step, results.front(), series.number(shape.roots.front()));
     }
     made.step = program(step);
     return made;
@@ -100,8 +109,8 @@ class StateCompiler::Group : public LaneGroup {
   /// Writes a cache line of each output at a time, as the outputs lie a multiple of the cache's size apart.
   void take_numbers(const Tile& tile, LaneBatch& batch, std::span<const Root* const> outputs, Bar bar) {
     const std::size_t row = bar % bars_in_a_line;
-    std::copy_n(batch[results.first], outputs.size(), values_[row].begin());
-    std::copy_n(batch[results.second], outputs.size(), sizes_[row].begin());
+    std::copy_n(batch[results.front().first], outputs.size(), values_[row].begin());
+    std::copy_n(batch[results.front().second], outputs.size(), sizes_[row].begin());
     for (std::size_t lane = 0; row + 1 == bars_in_a_line && lane < outputs.size(); ++lane) {
       if (!outputs[lane]) continue;
       const Output out = outputs[lane]->numbers.array->result(tile);
@@ -111,20 +120,24 @@ class StateCompiler::Group : public LaneGroup {
   }
 
   void take_words(const Tile& tile, LaneBatch& batch, std::span<const Root* const> outputs, Bar word,
-                  bool is_always_known) const {
-    for (std::size_t lane = 0; lane < outputs.size(); ++lane) {
-      const auto take = [&](Slot slot) { return lanes::bits_of(std::exchange(batch[slot][lane], 0.0)); };
-      if (!outputs[lane]) continue;
-      BitArray& out = *outputs[lane]->condition.array;
-      out.answers(tile, 0)[word] = take(results.first);
-      out.answers(tile, 1)[word] = take(results.second);
-      if (is_always_known) continue;
-      if (const Word defined = take(known); ~defined != 0) out.defined_in_part(tile)[word] = defined;
+                  const Programs& programs) const {
+    const std::size_t count = batch.members().size();
+    for (std::size_t root = 0; root < results.size(); ++root) {
+      double *holds = batch[results[root].first], *known = batch[results[root].second];
+      const bool is_always_known = programs.is_always_known[root];
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        const Root* output = outputs[root * count + lane];
+        if (!output) continue;
+        BitArray& out = *output->condition.array;
+        out.answers(tile)[word] = lanes::bits_of(std::exchange(holds[lane], 0.0));
+        if (is_always_known) continue;
+        const Word defined = lanes::bits_of(std::exchange(known[lane], 0.0));
+        if (~defined != 0) out.defined_in_part(tile)[word] = defined;
+      }
     }
   }
 
-  SlotPair results;
-  Slot known;
+  std::vector<SlotPair> results;
   Assumptions assumptions;
   Programs steady, general;
   std::array<std::array<double, states_at_once>, bars_in_a_line> values_{}, sizes_{};
@@ -156,6 +169,7 @@ void StateCompiler::find_roots() {
   }
   for (std::size_t i = 0; i < plan_.order_setups.size(); ++i)
     std::ranges::for_each(plan_.series_for_broker(i), ask_for);
+  for (const plan::NamedSeries& named : plan_.named) ask_for(named.node);
   for (const plan::Setup& setup : plan_.setups) {
     std::ranges::for_each(setup.rules(), ask_for);
     std::ranges::for_each(setup.entry_settings(), ask_for);
@@ -163,27 +177,35 @@ void StateCompiler::find_roots() {
   for (const NodeId id : found) ungrouped_[traits_[id].level].push_back(id);
 }
 
+/// A comparison and its mirror image are the roots of one shape, and so are all the conditions of a filter
+/// chain.
 void StateCompiler::form_groups(const std::vector<NodeId>& ids) {
   std::map<std::pair<NodeId, NodeId>, NodeId> comparisons;
+  std::map<std::int32_t, std::vector<NodeId>> of_chains;
   for (const NodeId id : ids) {
+    if (plan_.nodes[id].condition && traits_[id].in_filter_chain)
+      of_chains[traits_[id].component].push_back(id);
     if (plan_.nodes[id].op == Op::greater) comparisons[{plan_.nodes[id].a, plan_.nodes[id].b}] = id;
   }
   std::map<Shape, std::vector<Member>> by_shape;
   for (const NodeId id : ids) {
     if (!roots_.try_emplace(id).second) continue;
     std::vector roots{id};
-    const auto mirror = comparisons.find({plan_.nodes[id].b, plan_.nodes[id].a});
-    if (plan_.nodes[id].op == Op::greater && mirror != comparisons.end() &&
-        roots_.try_emplace(mirror->second).second) {
-      roots.push_back(mirror->second);
-    }
+    const auto add_root = [&](NodeId other) {
+      if (roots_.try_emplace(other).second) roots.push_back(other);
+    };
+    const plan::Node& node = plan_.nodes[id];
+    const auto mirror = comparisons.find({node.b, node.a});
+    if (node.op == Op::greater && mirror != comparisons.end()) add_root(mirror->second);
+    if (node.condition && traits_[id].in_filter_chain)
+      std::ranges::for_each(of_chains[traits_[id].component], add_root);
     auto [shape, member] =
-        cut_out(plan_, roots, [this](NodeId reader, NodeId node) { return is_inside(reader, node); });
+        cut_out(plan_, roots, [this](NodeId reader, NodeId read) { return is_inside(reader, read); });
     by_shape[std::move(shape)].push_back(std::move(member));
   }
   for (auto& [shape, members] : by_shape) {
     Group& group =
-        *groups_.emplace_back(std::make_unique<Group>(plan_, shape, std::move(members), inputs_.has_avx2()));
+        *groups_.emplace_back(std::make_unique<Group>(plan_, shape, std::move(members), inputs_.target()));
     for (std::size_t batch = 0; batch < group.batches(); ++batch) {
       for (const Member& member : group.members_of(batch)) {
         for (const std::int32_t root : group.shape.roots) roots_[member.nodes[root]] = {&group, batch};
@@ -208,19 +230,19 @@ void StateCompiler::add_batch(Group& group, std::size_t index) {
   LaneBatch* batch = steps_.make<LaneBatch>(group, index, inputs_);
   batch->declare_inputs(steps_);
   std::vector<const Root*> outputs;
-  for (const Member& member : batch->members()) {
-    Root& root = roots_.at(member.nodes[group.shape.roots.front()]);
-    outputs.push_back(member.is_padding ? nullptr : &root);
-    if (member.is_padding) continue;
-    if (group.yields_condition) {
-      root.condition = {steps_.make<BitArray>()};
-      if (group.shape.roots.size() > 1)
-        roots_.at(member.nodes[group.shape.roots.back()]).condition = {root.condition.array, 1};
-    } else {
-      root.numbers = {exact_.new_array()};
+  for (const std::int32_t place : group.shape.roots) {
+    for (const Member& member : batch->members()) {
+      Root& root = roots_.at(member.nodes[place]);
+      outputs.push_back(member.is_padding ? nullptr : &root);
+      if (member.is_padding) continue;
+      if (group.yields_condition) {
+        root.condition = {steps_.make<BitArray>()};
+      } else {
+        root.numbers = {exact_.new_array()};
+      }
+      steps_.use(root.condition.array);
+      steps_.use(root.numbers.array);
     }
-    steps_.use(root.condition.array);
-    steps_.use(root.numbers.array);
   }
   steps_.add({},
              [&group, batch, outputs = std::move(outputs)](Tile& tile) { group.run(tile, *batch, outputs); });

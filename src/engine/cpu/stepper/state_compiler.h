@@ -7,8 +7,8 @@
 
 namespace hullspeed::cpu {
 
-/// The pass that computes states which read no position, and what is made from them alone (Traits::stepped).
-/// Those of one shape and level step through each tile side by side.
+/// The pass that computes states which read no position, what is made from them alone, and filter chains
+/// (Traits::stepped). Those of one shape and level step through each tile side by side.
 class StateCompiler : Pass {
  public:
   StateCompiler(const Pass& inputs, ExactCompiler& exact, LaneInputs& lane_inputs);

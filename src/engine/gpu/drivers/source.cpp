@@ -62,8 +62,8 @@ std::string kernel_source(Dialect dialect, Precision precision) {
   fp64 ? append({text::value64, text::value_formulas, text::operations64}) : append({text::value32});
   append({text::series, text::windows, text::compare});
   if (fp64) {
-    append({text::logic, text::exact, text::money_formulas, text::level_formulas, text::trading_layout,
-            text::account, text::trader, text::trading});
+    append({text::logic, text::window_formulas, text::exact, text::money_formulas, text::level_formulas,
+            text::trading_layout, text::account, text::trader, text::trading});
   }
   return source;
 }

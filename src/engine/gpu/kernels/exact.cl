@@ -17,28 +17,46 @@ FUNCTION Value total_over(Total total, double divisor) {
   return checked((total.value.high + total.value.low) / divisor, total.size / divisor);
 }
 
+// What any of the three windows keeps of a run of bars. A `stdev` has no weighted sums, and the others no spread.
+typedef struct {
+  double value, size, weighted, weighted_size;
+  struct Spread spread;
+} WindowPart;
+
+FUNCTION WindowPart joined_parts(int op, WindowPart older, WindowPart newer, double older_bars,
+                                 double newer_bars) {
+  if (op == OP_stdev) {
+    newer.spread = joined_spread(older.spread, newer.spread, older_bars / (older_bars + newer_bars), newer_bars);
+  } else if (op == OP_wma) {
+    newer.weighted = joined_weighted_sum(older.weighted, newer.weighted, newer.value, older_bars);
+    newer.weighted_size = joined_weighted_sum(older.weighted_size, newer.weighted_size, newer.size, older_bars);
+  }
+  newer.value += older.value;
+  newer.size += older.size;
+  return newer;
+}
+
+// As in counting in binary, waiting[k] holds a part of 2^k bars if bit k of the bars taken so far is set.
 FUNCTION Value exact_window(Memory memory, const Task* task, int last) {
-  const double n = task->n;
   const int oldest = last + 1 - task->n;
   if (oldest < 0) return undefined();
-  // Subtracting 0 and multiplying by 1 change nothing, so one loop serves all three.
-  const double origin = task->op == OP_stdev ? load(memory, task->a, last).value : 0;
-  const double rise = task->op == OP_wma ? 1 : 0;
-  Total total = total_from(0);
-  double weight = 1;
-  for (int bar = oldest; bar <= last; ++bar, weight += rise) {
-    const Value x = load(memory, task->a, bar);
-    total = total_plus(total, weight * (x.value - origin), weight * x.size);
+  WindowPart waiting[24];
+  for (int taken = 0; taken < task->n; ++taken) {
+    const Value x = load(memory, task->a, oldest + taken);
+    WindowPart part = {x.value, x.size, x.value, x.size, {x.value, 0, 0}};
+    int k = 0;
+    for (; taken >> k & 1; ++k) part = joined_parts(task->op, waiting[k], part, 1 << k, 1 << k);
+    waiting[k] = part;
   }
-  if (task->op != OP_stdev) return total_over(total, task->op == OP_wma ? n * (n + 1) / 2 : 1);
-
-  const Value mean = total_over(total, n);
-  Total squares = total_from(0);
-  for (int bar = oldest; bar <= last; ++bar) {
-    const double away = (load(memory, task->a, bar).value - origin) - mean.value;
-    squares = total_plus(squares, away * away, 0);
+  int k = trailing_zeros(task->n);
+  WindowPart whole = waiting[k];
+  for (++k; task->n >> k != 0; ++k) {
+    if (task->n >> k & 1) whole = joined_parts(task->op, waiting[k], whole, 1 << k, task->n & ((1 << k) - 1));
   }
-  return checked(sqrt((squares.value.high + squares.value.low) / n), mean.size);
+  const double n = task->n, weights = n * (n + 1) / 2;
+  if (task->op == OP_stdev) return checked(sqrt(whole.spread.squares / n), whole.size / n);
+  if (task->op == OP_wma) return checked(whole.weighted / weights, whole.weighted_size / weights);
+  return checked(whole.value, whole.size);
 }
 
 KERNEL(exact_windows) {
