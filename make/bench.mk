@@ -1,13 +1,16 @@
 # The benchmarks. docs/performance.md, ladder.md, peers.md, precision.md and studies.md give their figures.
-.PHONY: bench bench-engine bench-load bench-walkforward bench-python bench-pine bench-scale ladder precision peers peers-portfolios pine-parity pine-coverage calibration
+.PHONY: bench bench-engine bench-kinds bench-load bench-walkforward bench-python bench-pine bench-scale ladder precision peers peers-portfolios pine-parity pine-coverage calibration
 
 BENCH_PYTHON = PYTHONPATH=$(BUILD)/python $(PYTHON)
 
-bench: bench-engine bench-load bench-walkforward bench-python bench-pine bench-scale
+bench: bench-engine bench-kinds bench-load bench-walkforward bench-python bench-pine bench-scale
 
 bench-engine bench-load bench-walkforward: bench-%: all
 	cmake --build $(BUILD) --target bench_$*
 	$(BUILD)/bench/bench_$*
+
+bench-kinds: python venv
+	$(BENCH_PYTHON) -m bench.kinds $(ARGS)
 
 bench-python: python
 	$(BENCH_PYTHON) bench/python_call.py

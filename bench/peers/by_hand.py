@@ -1,7 +1,9 @@
 """Hand-written sweeps: each indicator once, then one compiled pass a combination."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import cache
+from math import isqrt
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from bench.common import Columns, Floats, Ints
 from bench.ladder.workload import windows
 from bench.peers import numba_accounts as accounts
+from bench.peers import numba_assorted as assorted
 from bench.peers import numba_indicators
 from bench.peers import numba_loops as loops
 from bench.peers.workloads import Grid, Workload, combinations
@@ -118,11 +121,64 @@ def supertrend_grid(bars: Columns, grid: Grid, _: Indicators) -> Scores:
         yield accounts.trade_supertrend(prices(bars), middle, atr(length), float(width), *days)
 
 
+class SignalTrader:
+    """Trades whatever has been written into `signals`."""
+
+    def __init__(self, bars: Columns) -> None:
+        self.prices, self.days, self.no_stops = prices(bars), calendar(bars), np.empty(0)
+        self.signals = np.empty(len(bars["close"]), np.int8)
+
+    def trade(self, stops: Floats | None = None, scale: float = 1, trails: bool = False) -> tuple[float, ...]:
+        stops = self.no_stops if stops is None else stops
+        return assorted.trade_signals(self.prices, self.signals, stops, float(scale), trails, *self.days)
+
+
+def bollinger(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    close, trader = bars["close"], SignalTrader(bars)
+    sma, deviation = once(indicators.sma, close), once(assorted.deviation, close)
+    for length, width in combinations(grid):
+        assorted.band_signals(close, sma(length), deviation(length), float(width), trader.signals)
+        yield trader.trade()
+
+
+def smoothed_zscore(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    logs, trader = np.log(bars["close"]), SignalTrader(bars)
+    zscore = cache(lambda window: (logs - indicators.sma(logs, window)) / assorted.deviation(logs, window))
+    for smooth, window in combinations(grid):
+        assorted.smoothed_signals(zscore(window), window - 1, smooth, trader.signals)
+        yield trader.trade()
+
+
+def rsi_of_hma(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    wma, trader = once(indicators.wma, bars["close"]), SignalTrader(bars)
+    changes = cache(lambda n: np.diff(indicators.wma(2 * wma(n // 2) - wma(n), isqrt(n)), prepend=np.nan))
+    for length, hull in combinations(grid):
+        assorted.rsi_signals(changes(hull), hull + isqrt(hull) - 1, length, trader.signals)
+        yield trader.trade()
+
+
+def stdev_stop(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    close, trader = bars["close"], SignalTrader(bars)
+    ema, stops = once(indicators.ema, close), cache(lambda window: assorted.deviation(close, window) / close)
+    for fast, slow in combinations(grid):
+        assorted.cross_signals(ema(fast), ema(slow), trader.signals)
+        yield trader.trade(stops(fast + slow), 2)
+
+
+def atr_trail(bars: Columns, grid: Grid, indicators: Indicators) -> Scores:
+    ema, trader = once(indicators.ema, bars["close"]), SignalTrader(bars)
+    stops = atr_by_window(bars)(14) / bars["close"]
+    for fast, slow in itertools.product(grid["a"], grid["b"]):
+        assorted.cross_signals(ema(fast), ema(slow), trader.signals)
+        yield from (trader.trade(stops, scale, trails=True) for scale in grid["c"])
+
+
 SWEEPS: dict[str, Callable[[Columns, Grid, Indicators], Scores]] = {
     each.__name__: each
     for each in (
         *(hull_cross, sma_wide, sma_wide_metrics, stops_grid, rsi_grid, macd_grid),
         *(managed_trend, turtle, supertrend_grid),
+        *(bollinger, smoothed_zscore, rsi_of_hma, stdev_stop, atr_trail),
     )
 }
 

@@ -19,6 +19,7 @@ DEFAULT_METRICS = (
     *PNL_AND_TRADES,
     *("return_pct", "max_drawdown_pct", "sharpe", "win_rate_pct", "profit_factor", "exposure_pct"),
 )
+ASSORTED = ROOT / "bench/strategies/assorted"
 FEE_PCT = 0.09
 COMMISSION_PCT = 0.1
 
@@ -42,6 +43,10 @@ WORKLOADS = {
         Workload("managed_trend", ROOT / "bench/strategies/managed_trend.strategy", DEFAULT_METRICS),
         Workload("turtle", ROOT / "bench/strategies/turtle.strategy", DEFAULT_METRICS),
         Workload("supertrend_grid", ROOT / "bench/strategies/supertrend_grid.strategy", DEFAULT_METRICS),
+        *(
+            Workload(name, ASSORTED / f"{name}.strategy", DEFAULT_METRICS)
+            for name in ("bollinger", "smoothed_zscore", "rsi_of_hma", "stdev_stop", "atr_trail")
+        ),
     )
 }
 

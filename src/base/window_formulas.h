@@ -5,11 +5,16 @@
 //
 //   oldest   ((a b) (c d))   ((e f) g)   newest
 //
-// So a value depends only on the bars in its window, a term is rounded once for each doubling of the length,
-// and windows of all lengths and places are made from the same few series of 2, 4, 8... bars.
+// But a window that is longer than `window_block` is first cut into its oldest whole blocks and the rest, so
+// that long windows of similar lengths share the former.
+//
+// So a value depends only on the bars in its window, a term is rounded about once for each doubling of the
+// length, and windows of all lengths and places are made from the same few series of 2, 4, 8... bars.
 //
 // Every engine compiles this one text, which is in the C that C++, OpenCL and CUDA share. Whoever includes it
 // supplies FORMULA, Number and number(double), as for trading/money_formulas.h.
+
+enum { window_block = 128 };
 
 // Of values, or of their sizes. The oldest bar has weight 1.
 FORMULA Number joined_weighted_sum(Number older, Number newer, Number newer_sum, double older_bars) {

@@ -50,6 +50,7 @@ def test_the_grids_have_their_stated_sizes() -> None:
         2160,
         2128,
         2346,
+        *[2000] * 5,
     ]
 
 

@@ -7,6 +7,7 @@
 #include "engine/cpu/stream.h"
 #include "engine/families.h"
 #include "engine/reference/series.h"
+#include "hullspeed/data.h"
 #include "support/agreement.h"
 #include "support/engines.h"
 #include "support/random_cases.h"
@@ -44,22 +45,44 @@ TEST(Properties, CpuAgreesOnOrders) {
   }
 }
 
+/// Of the first combination.
+void expect_the_references_series(const Sweep& sweep, const std::string& description) {
+  const plan::Planner planner(sweep.strategy, sweep.bars);
+  const plan::Plan plan = planner.plan_with_names(sweep.combinations[0]);
+  std::vector<plan::NodeId> ids(plan.named.size());
+  std::ranges::transform(plan.named, ids.begin(), &plan::NamedSeries::node);
+  const auto found = whole_series(plan, ids, cpu::stream_series), expected = whole_series(plan, ids);
+  const auto same = [](Value a, Value b) {
+    return a.defined() ? a.value == b.value && a.size == b.size : !b.defined();
+  };
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    ASSERT_TRUE(std::ranges::equal(expected[i], found[i], same))
+        << plan.named[i].name << " in " << description;
+  }
+}
+
 TEST(Properties, WholeSeriesAreTheReferences) {
   for (const std::uint64_t seed : seeds(45)) {
     constexpr std::array families{Family::linear, Family::general, Family::states, Family::general};
     const auto [sweep, description] = random_case(families[seed % families.size()], seed);
-    const plan::Planner planner(sweep.strategy, sweep.bars);
-    const plan::Plan plan = planner.plan_with_names(sweep.combinations[0]);
-    std::vector<plan::NodeId> ids(plan.named.size());
-    std::ranges::transform(plan.named, ids.begin(), &plan::NamedSeries::node);
-    const auto found = whole_series(plan, ids, cpu::stream_series), expected = whole_series(plan, ids);
-    const auto same = [](Value a, Value b) {
-      return a.defined() ? a.value == b.value && a.size == b.size : !b.defined();
-    };
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      ASSERT_TRUE(std::ranges::equal(expected[i], found[i], same))
-          << plan.named[i].name << " in " << description;
-    }
+    expect_the_references_series(sweep, description);
+  }
+}
+
+// The lengths lie around those at which a window gains a part, or an array keeps its history in another way.
+TEST(Properties, WindowsAndLagsOfEveryLengthAreTheReferences) {
+  const Bars bars = synth({.count = 15'000});
+  for (const int n : {1, 2, 3, 127, 128, 129, 384, 511, 513, 1025, 2049, 4500}) {
+    const std::string strategy = "n = " + std::to_string(n) + R"(
+x = if(bar_number == 6000, 0 / 0, close - 30000)
+total = sum(x, n)
+weighted = wma(x, n)
+spread = stdev(x, n)
+top = highest(x, n) - total[n]
+longer = timeframe("2m", wma(close, n)[n] - stdev(open, 3))
+state held = max(held[1] * 0.999, x[n]) else x
+long = close > open)";
+    expect_the_references_series(Sweep(strategy, bars), strategy);
   }
 }
 

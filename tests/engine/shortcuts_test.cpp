@@ -35,7 +35,9 @@ Outcome expect_taken(cpu::Shortcut shortcut, const Sweep& sweep) {
         cpu::make_engine({.threads = 1, .simd = target, .shortcuts = &taken})->run(sweep.job());
     EXPECT_EQ(difference(sweep, expected, outcome), "") << target;
     const bool needs_codes = shortcut == quantized_comparison || shortcut == late_equal_codes;
-    EXPECT_EQ(taken[shortcut] > 0, !needs_codes || cpu::kernels_for(target).quantize != nullptr) << target;
+    const bool can_take = needs_codes ? cpu::kernels_for(target).quantize != nullptr
+                                      : shortcut != filter_chain || target.starts_with("AVX");
+    EXPECT_EQ(taken[shortcut] > 0, can_take) << target;
   }
   double most_trades = 0;
   for (std::size_t i = 0; i < sweep.combinations.count; ++i) {
@@ -68,7 +70,7 @@ TEST(Shortcuts, ASharedOuterWindowGoesFirst) {
   // Too many taps for one pass, so the operand is no longer taps on the close's sums.
   expect_taken(sum_stored, grid + R"(
 def pair(k) = wma(close, k) - wma(close, k)[k + 5]
-long = wma(pair(n) + pair(n + 2) + pair(n + 7), 3) > 0)");
+long = wma(pair(n) + pair(n + 2) + pair(n + 7) + pair(n + 11), 3) > 0)");
 }
 
 TEST(Shortcuts, ASeriesIsComparedWithItsOwnFilter) {
@@ -91,6 +93,64 @@ param n = [3, 8, 20]
 swing = abs(close / close[1] - 1)
 stop_loss = ema(swing, n)
 long = swing > ema(swing, n))");
+}
+
+TEST(Shortcuts, FiltersAndWhatFollowsThemRunInLanes) {
+  expect_taken(filter_chain,
+               "param n = 2..14\nenter_long = rsi(extra, n) < 40\nexit_long = rsi(extra, n) > 60");
+  // Some start after the first tile, and the gaps start them again.
+  expect_taken(filter_chain, R"(
+param n = [1, 2, 3, 5, 8, 13, 2100]
+param lag = [1, 3]
+z = dema(extra - extra[lag], n)
+enter_long = crosses_above(z, z[1]) and close > close[5]
+exit_long = z < 0 or not defined(z[2]))");
+  expect_taken(filter_chain, R"(
+param n = 2..15
+enter long when ema(extra, n) / close > 1.0002, limit = close
+exit long when ema(extra, n) / close < 1 and bars_held > 2)");
+}
+
+TEST(Shortcuts, LongWindowsShareAnExactPart) {
+  for (const std::string window : {"sma", "wma", "hma"}) {
+    expect_taken(split_window,
+                 "param n = [1536, 1537, 1600, 2047]\nparam k = [1, 9, 30, 200]\nlong = sma(close, k) > " +
+                     window + "(close, n)\nshort = close < " + window + "(close, n)");
+  }
+  expect_taken(split_window, "param n = 1100..1102\nlong = extra > sma(max(extra, wma(extra, 5)), n)");
+  // The sums overflow, though no value does.
+  expect_taken(split_window, Sweep(R"(
+param n = 1100..1102
+huge = if(bar_number > 1500 and bar_number < 7000, 1e306, close)
+long = sum(huge, n) < 1e300 and close > close[2]
+fill = close)",
+                                   awkward_bars()));
+}
+
+TEST(Shortcuts, ATileOfTiesIsComputedWhole) {
+  // Windows of an even length tie on every bar, but for a few around each step.
+  std::vector<double> close(9000), extra(9000);
+  for (std::size_t bar = 0; bar < close.size(); ++bar)
+    close[bar] = extra[bar] = 1 + 0.0001 * static_cast<double>(bar % 2 + bar / 700 % 2);
+  extra[2500] = extra[4096] = NAN;
+  for (const std::string rule : {"sma(close, a) > sma(close, b)", "sum(extra, a) / a - sma(close, b)[3] >= 0",
+                                 "wma(sma(extra, a), 7) < wma(sma(close, b), 131)",
+                                 "-sma(close, a) * 2 > -2.0001 + 0 * wma(close, b)"}) {
+    SCOPED_TRACE(rule);
+    expect_taken(whole_tile_in_doubt,
+                 Sweep("param a = [2, 3, 6, 20]\nparam b = [4, 128, 256, 390]\nfill = close\nlong = " + rule,
+                       bars_of({{"close", close}, {"extra", extra}})));
+  }
+}
+
+TEST(Shortcuts, ASizeThatVariesNeedsNoSearchForExits) {
+  // The size is undefined at first, and not positive on the flat stretch.
+  const std::string size =
+      "fill = close\nparam n = [2, 30]\nsize = min(1, 1000 * stdev(close / close[1], n))\n";
+  const Bars bars = awkward_bars(1, 13'000);
+  expect_taken(mirrored_rule, Sweep(size + "long = close > sma(close, n)\nshort = not long", bars));
+  expect_taken(entries_only,
+               Sweep(size + "enter_long = close > close[n]\nenter_short = close < close[7]", bars));
 }
 
 TEST(Shortcuts, EntriesAloneReverseAPosition) {
@@ -121,7 +181,7 @@ TEST(Shortcuts, AGridOfStopsSharesItsSearches) {
 
 TEST(Shortcuts, TiesAreFoundLateInALongTile) {
   expect_taken(late_equal_codes, Sweep(R"(
-param fast = [2, 3, 300, 2900]
+param fast = [2, 3, 300, 2400]
 param slow = [6, 7, 320, 3000]
 long = sma(close, fast) > sma(close, slow)
 short = sma(close, fast) < sma(close, slow)

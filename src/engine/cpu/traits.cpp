@@ -10,6 +10,10 @@
 namespace hullspeed::cpu {
 namespace {
 
+/// A stripe is as long as its taps reach. Beyond this, tiles would leave the cache, and running sums lose
+/// their digits.
+constexpr std::size_t longest_reach = 3072;
+
 /// A constant links nothing, since it may be compared with series of any scale.
 void group_compared(const plan::Plan& plan, std::vector<Traits>& all) {
   const auto root = [&](plan::NodeId id) {
@@ -29,7 +33,7 @@ bool is_linear_window(plan::Op op) { return op == plan::Op::sum || op == plan::O
 
 plan::NodeId inner_window_of(const plan::Plan& plan, const std::vector<Traits>& all, plan::NodeId id) {
   const plan::Node& node = plan.nodes[id];
-  if (is_linear_window(node.op)) return id;
+  if (is_linear_window(node.op)) return all[id].is_split ? plan::no_node : id;
   if (!all[id].linear) return plan::no_node;
   if (node.b == plan::no_node || plan.nodes[node.b].op == plan::Op::constant) return all[node.a].inner_window;
   const plan::NodeId left = all[node.a].inner_window, right = all[node.b].inner_window;
@@ -48,7 +52,7 @@ void order_windows(const plan::Plan& plan, std::vector<Traits>& all) {
     if (!all[id].windowed) continue;
     all[id].inner_window = inner_window_of(plan, all, id);
     const plan::Node& node = plan.nodes[id];
-    if (!is_linear_window(node.op) || all[node.a].inner_window == plan::no_node) continue;
+    if (!is_linear_window(node.op) || all[id].is_split || all[node.a].inner_window == plan::no_node) continue;
     const plan::Node& inner = plan.nodes[all[node.a].inner_window];
     by_outer[{inner.a, inner.op, node.op, node.n}].push_back(id);
     ++by_inner[node.a];
@@ -142,11 +146,19 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
     cycles = components_of(all.size(), [&](plan::NodeId id) { return plan.nodes[id].reads(); });
     mark_cycles(plan, cycles, all);
   }
+  const auto split_of = [](const plan::Node& node) {
+    return std::tuple(node.op, node.a, node.n / split_step);
+  };
+  std::map<std::tuple<Op, plan::NodeId, std::int32_t>, int> sharing_a_split;
+  for (const plan::Node& node : plan.nodes) {
+    if (is_linear_window(node.op) && node.n > split_step) ++sharing_a_split[split_of(node)];
+  }
   for (std::size_t id = 0; id < all.size(); ++id) {
     const plan::Node& node = plan.nodes[id];
     if (node.frame != 0 || node.op == Op::expand) continue;
     Traits& traits = all[id];
     bool from_window = false;
+    std::size_t reach = 0;
     for (const plan::NodeId operand : {node.a, node.b, node.c}) {
       if (operand == plan::no_node) continue;
       Traits& source = all[operand];
@@ -155,12 +167,19 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
       source.input_comparisons += node.op == Op::greater && plan::is_filter(plan.nodes[operand].op) &&
                                   plan.nodes[operand].a == (operand == node.a ? node.b : node.a);
       from_window |= source.windowed;
+      if (source.bounded()) reach = std::max(reach, source.reach);
       traits.averaged |= source.averaged;
       traits.level = std::max(traits.level, source.level);
     }
 
-    traits.linear = is_linear(plan, node);
-    traits.windowed = is_linear_window(node.op) ? !is_constant(plan, node.a) : from_window && traits.linear;
+    traits.reach = reach + node.look_back();
+    traits.is_split = std::cmp_greater(traits.reach, 2 * split_step) && is_linear_window(node.op) &&
+                      !all[node.a].bounded() && sharing_a_split[split_of(node)] >= 3;
+    if (traits.is_split) traits.reach = node.n % split_step;
+    const bool is_near = traits.reach <= longest_reach;
+    traits.linear = is_near && is_linear(plan, node);
+    traits.windowed =
+        is_linear_window(node.op) ? is_near && !is_constant(plan, node.a) : from_window && traits.linear;
     traits.averaged |= plan::is_filter(node.op) || is_linear_window(node.op) || node.op == Op::stdev;
     traits.level += plan::is_filter(node.op);
     traits.warm_up = warm_up_of(plan, all, node);

@@ -8,6 +8,9 @@
 
 namespace hullspeed::cpu {
 
+/// A long window is split at a multiple of this, which is as far as a usual stripe looks back.
+inline constexpr std::int32_t split_step = 512;
+
 /// What is known of one node before any bar is read.
 struct Traits {
   bool never_defined = false;  ///< Undefined on every bar, such as a window longer than the data.
@@ -30,7 +33,10 @@ struct Traits {
   plan::NodeId group = plan::no_node;  ///< The same for all series that are linked by comparisons.
   /// If it is linear in `sum` windows alone, or `wma` alone, and all are of one series: one of those windows.
   plan::NodeId inner_window = plan::no_node;
+  /// A long window, which is taken as an exact one that it shares with others, and a short one before that.
+  bool is_split = false;
   bool goes_first = false;   ///< A window of such a series, which is better taken before the inner ones.
+  std::size_t reach = 0;     ///< If it is bounded: how many bars back its taps reach.
   std::int64_t warm_up = 0;  ///< It is undefined on at least this many first bars.
 
   /// Whether the bounded path works it out from its operands, rather than taking its exact values.

@@ -1,15 +1,11 @@
 #include "engine/reference/summed_windows.h"
 
-#include <bit>
+#include "base/window.h"
 
 namespace hullspeed::reference {
 namespace {
 
-using Number = double;
-double number(double x) { return x; }
-#define FORMULA inline
-#include "base/window_formulas.h"
-#undef FORMULA
+using window::joined_spread, window::joined_weighted_sum, window::Spread, window::window_block;
 
 // What each kind of window keeps of a run of bars. `join` also takes the numbers of bars in the two.
 
@@ -62,7 +58,9 @@ Part part_of(std::span<const Value> bars) {
     case 16: return short_part<Part, 16>(bars.data());
     default: break;
   }
-  const std::size_t older = std::bit_floor(bars.size() - 1);
+  const std::size_t rest = bars.size() % window_block;
+  const std::size_t older =
+      bars.size() > window_block && rest > 0 ? bars.size() - rest : std::bit_floor(bars.size() - 1);
   return Part::join(part_of<Part>(bars.first(older)), part_of<Part>(bars.subspan(older)),
                     static_cast<double>(older), static_cast<double>(bars.size() - older));
 }

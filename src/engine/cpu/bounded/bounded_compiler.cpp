@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "base/window.h"
+
 namespace hullspeed::cpu {
 namespace {
 
@@ -10,13 +12,18 @@ int order_for(plan::Op op) { return op == plan::Op::sum ? 1 : 2; }
 
 }  // namespace
 
+Leaf* BoundedCompiler::add_leaf(Exact series) {
+  Leaf* leaf = &leaves_.emplace_back(series);
+  steps_.add({series.array}, [leaf](Tile& tile) { leaf->measure(tile); });
+  return leaf;
+}
+
 const Footprint& BoundedCompiler::footprint(NodeId id) {
   if (const Footprint* known = fallback_.footprint(id)) return *known;
   const plan::Node& node = plan_.nodes[id];
   if (node.op == Op::constant) return fallback_.add(id, {}, nullptr);
   if (!traits_[id].bounded()) {
-    Leaf* leaf = &leaves_.emplace_back(exact_.filled(id));
-    steps_.add({leaf->exact.array}, [leaf](Tile& tile) { leaf->measure(tile); });
+    Leaf* leaf = add_leaf(exact_.filled(id));
     return fallback_.add(id, Footprint(leaf), leaf);
   }
   Footprint reads = footprint(node.a);
@@ -38,7 +45,7 @@ void BoundedCompiler::use(const Footprint& reads) {
   for (const Reach& reach : reads.reaches()) steps_.use(reach.leaf->exact.array);
 }
 
-StripedArray* BoundedCompiler::add_stripes(Leaf* leaf) {
+StripedArray* BoundedCompiler::add_stripes(Leaf* leaf, const Leaf* made_from) {
   StripedArray* out = &arrays_.emplace_back();
   striped_leaves_.emplace_back(leaf, out);
   steps_.add({leaf->exact.array, out}, [=](Tile& tile) {
@@ -50,6 +57,12 @@ StripedArray* BoundedCompiler::add_stripes(Leaf* leaf) {
     const double error = unit_roundoff * out->largest;
     // The values join the sizes, since a size may be below its value.
     out->bounds = {centre, out->largest + error, error, std::max({leaf->largest_size, high, -low})};
+    // A footprint knows the gaps of the series that it names, but not where a window of that overflows. That
+    // takes a size for which Linear::bounds() claims nothing.
+    if (made_from) {
+      out->bounds.size = std::max(
+          {out->bounds.size, made_from->largest_size, made_from->values.high, -made_from->values.low});
+    }
     tile.kernels.stripe(leaf->numbers.value - out->pad, tile.stripe, centre, out->first_row(tile),
                         out->rows(tile));
   });
@@ -106,6 +119,33 @@ Linear BoundedCompiler::commuted_window(const plan::Node& outer) {
   return taps.through_window(sums, outer.op == Op::sum ? outer.n : 1);
 }
 
+// The newest `whole` bars are an exact window. In a WMA, each of them weighs `rest` more than it does there.
+Linear BoundedCompiler::split_window(const plan::Node& node) {
+  const std::int32_t rest = node.n % split_step, whole = node.n - rest;
+  steps_.shortcuts().add(Shortcut::split_window);
+  Split& split = splits_[{node.a, node.op, whole}];
+  if (!split.newest) {
+    const Leaf* source = footprint(node.a).reaches().front().leaf;
+    const auto striped = [&](Exact series) { return add_stripes(add_leaf(series), source); };
+    split.newest = striped(exact_.window(node.op, node.a, whole));
+    if (node.op == Op::wma) split.newest_sum = striped(exact_.window(Op::sum, node.a, whole));
+    split.earlier_sums =
+        add_scan(Linear::of(striped(exact_.filled(node.a).lagged(whole))), order_for(node.op));
+  }
+  Linear result = Linear::of(split.newest);
+  if (rest > 0 && node.op == Op::sum) {
+    result = result.plus(Linear::window_sum(split.earlier_sums, rest), 1);
+  } else if (rest > 0) {
+    const auto weights_of = [](double n) { return n * (n + 1) / 2; };
+    const auto share = [&](double weight) { return datum(weight / weights_of(node.n)); };
+    result = result.times(share(weights_of(whole)))
+                 .plus(Linear::of(split.newest_sum).times(share(rest)), 1)
+                 .plus(Linear::weighted_average(split.earlier_sums, rest).times(share(weights_of(rest))), 1);
+  }
+  // The reference rounds in the whole window, and did so in the exact ones as well.
+  return result.with_roundings(2 * (hullspeed::window::most_roundings(node.n) + 4));
+}
+
 const Linear& BoundedCompiler::linear(NodeId id) {
   if (!compiled_[id]) compiled_[id] = steps_.make<Linear>(compile(id));
   return *compiled_[id];
@@ -115,6 +155,8 @@ Linear BoundedCompiler::compile(NodeId id) {
   const plan::Node& node = plan_.nodes[id];
   if (node.op == Op::constant) return Linear(node.constant);
   if (!traits_[id].bounded()) return Linear::of(add_stripes(footprint(id).reaches().front().leaf));
+
+  if (traits_[id].is_split) return split_window(node);
 
   const Linear& a = linear(node.a);
   if (node.op == Op::sum || node.op == Op::wma) {

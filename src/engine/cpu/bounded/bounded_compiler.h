@@ -40,10 +40,21 @@ class BoundedCompiler : Pass {
     std::size_t lag;
   };
 
+  /// What the long windows of one series share, if they have the same number of whole steps. See
+  /// Traits::is_split.
+  struct Split {
+    StripedArray* newest = nullptr;        ///< The window of those bars.
+    StripedArray* newest_sum = nullptr;    ///< Their sum, for a WMA.
+    StripedArray* earlier_sums = nullptr;  ///< The running sums of the bars before them.
+  };
+
   Linear compile(NodeId id);
   Linear window(Op op, NodeId of, std::size_t n);
   Linear commuted_window(const plan::Node& outer);
-  StripedArray* add_stripes(Leaf* leaf);
+  Linear split_window(const plan::Node& node);
+  Leaf* add_leaf(Exact series);
+  /// `made_from` is for a leaf that is in no footprint, and is one that is.
+  StripedArray* add_stripes(Leaf* leaf, const Leaf* made_from = nullptr);
   StripedArray* add_scan(const Linear& of, int order);
 
   ExactCompiler& exact_;
@@ -51,6 +62,7 @@ class BoundedCompiler : Pass {
   std::vector<const Linear*> compiled_;  // By node.
   std::map<std::pair<NodeId, Op>, StripedArray*> scans_;
   std::map<std::tuple<NodeId, Op, Op, std::int32_t>, StripedArray*> commuted_scans_;
+  std::map<std::tuple<NodeId, Op, std::int32_t>, Split> splits_;
   std::vector<Dependency> dependencies_;
   std::vector<std::pair<Leaf*, StripedArray*>> striped_leaves_;
   std::deque<StripedArray> arrays_;

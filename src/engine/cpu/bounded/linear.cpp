@@ -1,8 +1,9 @@
 #include "engine/cpu/bounded/linear.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+
+#include "base/window.h"
 
 namespace hullspeed::cpu {
 namespace {
@@ -15,7 +16,7 @@ constexpr double underflow = 1e-120;
 }  // namespace
 
 Linear::Linear(StripedArray* array, double gain, std::size_t n, std::vector<Tap> taps)
-    : taps_(std::move(taps)), doublings_(static_cast<int>(std::bit_width(n - 1))) {
+    : taps_(std::move(taps)), window_roundings_(window::most_roundings(n)) {
   Part part{array, gain, gain, 0};
   for (const Tap& tap : taps_) part.tap_weight += std::abs(tap.weight);
   parts_.push_back(part);
@@ -39,6 +40,12 @@ Linear Linear::weighted_average(StripedArray* sums, std::size_t n) {
 Linear Linear::lagged(std::size_t bars) const {
   Linear result = *this;
   for (Tap& tap : result.taps_) tap.lag += bars;
+  return result;
+}
+
+Linear Linear::with_roundings(int count) const {
+  Linear result = *this;
+  result.window_roundings_ = std::max(window_roundings_, count);
   return result;
 }
 
@@ -83,7 +90,7 @@ Linear Linear::plus(const Linear& other, double sign) const {
     same->tap_weight += part.tap_weight;
   }
   result.depth_ = std::max(depth_, other.depth_) + 1;
-  result.doublings_ = std::max(doublings_, other.doublings_);
+  result.window_roundings_ = std::max(window_roundings_, other.window_roundings_);
   result.extreme_ |= other.extreme_;
   return result;
 }
@@ -106,8 +113,8 @@ Linear Linear::through_window(StripedArray* sums, double gain) const {
 // - A stored series that is off by e moves the result by at most spread * e.
 // - A tap weight has been rounded at most twice for each level of depth, and summing the taps rounds once for
 //   each. Each rounding is at most u * tap_weight * largest.
-// - The reference rounds once for each doubling of a window's length, and at most 4 more times a level (for a
-//   WMA: two more additions, and the division). The centre takes 3 more. Each is at most u * size. Another 24
+// - The reference rounds as window::most_roundings() says, and at most 4 more times a level. The centre takes
+// 3 more. Each is at most u * size. Another 24
 //   cover adding the centre up and summing the taps on top of it.
 Bounds Linear::bounds() const {
   Bounds result{.centre = constant_, .size = constant_size_};
@@ -124,7 +131,7 @@ Bounds Linear::bounds() const {
   }
   const auto roundings = static_cast<double>(taps_.size() + 2 * depth_ + 2);
   result.error +=
-      unit_roundoff * (roundings * stored + (doublings_ + 8 * depth_ + 24) * result.size) + underflow;
+      unit_roundoff * (roundings * stored + (window_roundings_ + 8 * depth_ + 24) * result.size) + underflow;
   if (!known || !(result.size < ordinary)) result.error = infinity;
   result.radius += result.error;
   return result;

@@ -57,6 +57,8 @@ class Linear {
   static Linear weighted_average(StripedArray* sums, std::size_t n);
 
   Linear lagged(std::size_t bars) const;
+  /// The same, where the reference's windows may round so many times.
+  Linear with_roundings(int count) const;
   Linear times(Value factor) const;
   Linear over(Value divisor) const;
   /// The two together must have at most max_taps.
@@ -92,9 +94,9 @@ class Linear {
   double constant_size_ = 0;
   std::vector<Tap> taps_;
   std::vector<Part> parts_;
-  int depth_ = 1;      // The longest chain of operations folded into it.
-  int doublings_ = 0;  // The most times that the reference joins two parts of one of its windows, in a row.
-  bool extreme_ = false;  // Some weight was so large or small that the reference may have overflowed.
+  int depth_ = 1;             // The longest chain of operations folded into it.
+  int window_roundings_ = 0;  // The most that the reference makes in one of its windows.
+  bool extreme_ = false;      // Some weight was so large or small that the reference may have overflowed.
 };
 
 }  // namespace hullspeed::cpu

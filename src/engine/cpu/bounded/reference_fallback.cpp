@@ -39,7 +39,10 @@ ReferenceFallback::Entry& ReferenceFallback::entry_in(const Tile& tile, plan::No
 
 double ReferenceFallback::cost_of_whole_tile(const Tile& tile, plan::NodeId id) {
   const Entry& entry = entry_in(tile, id);
-  return entry.kept ? 0 : entry.passes * reads_for_each_bar_of_a_pass * static_cast<double>(tile.bars);
+  if (entry.kept) return 0;
+  Bar back = 0;
+  for (const Reach& reach : entry.footprint.reaches()) back = std::max(back, reach.far - reach.near);
+  return entry.passes * reads_for_each_bar_of_a_pass * static_cast<double>(tile.bars + back);
 }
 
 bool ReferenceFallback::pays_for_whole_tiles(const Tile& tile, plan::NodeId a, plan::NodeId b,

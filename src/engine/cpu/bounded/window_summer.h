@@ -35,7 +35,11 @@ class WindowSummer {
            std::size_t bars);
 
  private:
-  Numbers sums_, more_, total_sums_, total_more_;
+  struct Memory {
+    Numbers sums, more;
+  };
+  Memory level_;
+  std::array<Memory, 2> totals_;
 };
 
 }  // namespace hullspeed::cpu

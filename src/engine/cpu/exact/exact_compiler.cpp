@@ -154,7 +154,7 @@ Exact ExactCompiler::sampled(const plan::Node& node) {
 // Wherever the last n bars have no gap, the plain window is the answer. The reference's code takes over at
 // each gap, from the n values before it.
 Exact ExactCompiler::window_over_gaps(const plan::Node& node, const plan::Node& plain) {
-  const Exact x = filled(node.a), whole = windows_.window(plain.op, plain.a, plain.n);
+  const Exact x = filled(node.a), whole = window(plain.op, plain.a, plain.n);
   const Bar n = plain.n;
   x.look_back(n);
   auto* sampler = steps_.make<std::optional<reference::Sampler>>(std::in_place, node);
@@ -232,7 +232,7 @@ Exact ExactCompiler::compile(NodeId id) {
     case Op::wma:
     case Op::stdev:
     case Op::highest:
-    case Op::lowest: return windows_.window(node.op, node.a, node.n);
+    case Op::lowest: return window(node.op, node.a, node.n);
     case Op::alma:
     case Op::mean_deviation:
     case Op::percentile:

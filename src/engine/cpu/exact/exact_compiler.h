@@ -37,6 +37,8 @@ class ExactCompiler : Pass {
     });
     return {array};
   }
+  /// One of the five that WindowCompiler has.
+  Exact window(Op op, NodeId of, std::size_t n) { return windows_.window(op, of, n); }
   Exact arithmetic(Arithmetic op, Exact a, Exact b);
 
   /// The most earlier bars that are copied in front of any array. Call once all steps are added.

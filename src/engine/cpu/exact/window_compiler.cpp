@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/window.h"
 #include "engine/cpu/exact/exact_compiler.h"
 #include "engine/cpu/exact/kernel_forms.h"
 
@@ -15,15 +16,17 @@ Exact WindowCompiler::window(plan::Op op, plan::NodeId of, std::size_t n) {
 
 Exact WindowCompiler::summed(SummedWindow kind, plan::NodeId of, std::size_t n) {
   std::vector<Part> parts;
-  for (std::size_t bars = 1; bars <= n; bars *= 2) {
-    if (n & bars) parts.push_back(part(kind, of, bars).lagged(n % bars));
+  const std::size_t rest = n % hullspeed::window::window_block;
+  for (std::size_t bars = 1; bars <= rest; bars *= 2) {
+    if (rest & bars) parts.push_back(part(kind, of, bars).lagged(n % bars));
   }
+  if (n > rest) parts.push_back(part(kind, of, n - rest).lagged(rest));
   for (const Part& each : parts) {
     steps_.use(each.sums.array);
     steps_.use(each.more.array);
   }
   return exact_.add_step({}, [kind, parts = std::move(parts)](Tile& tile, Output out) {
-    std::array<WindowPart, 32> located;
+    std::array<WindowPart, most_window_parts> located;
     std::ranges::transform(parts, located.begin(), [&](const Part& each) { return each.in(tile); });
     tile.kernels.finish_window(kind, std::span(located).first(parts.size()), out, tile.bars);
   });
@@ -33,15 +36,17 @@ WindowCompiler::Part WindowCompiler::part(SummedWindow kind, plan::NodeId of, st
   if (bars == 1) return {exact_.filled(of), exact_.filled(of), 1};
   const std::tuple key(kind, of, bars);
   if (const auto known = parts_.find(key); known != parts_.end()) return known->second;
-  const Part newer = part(kind, of, bars / 2), older = newer.lagged(bars / 2);
+  const std::size_t older_bars = std::bit_floor(bars - 1);
+  const Part newer = part(kind, of, bars - older_bars), older = part(kind, of, older_bars).lagged(newer.bars);
   ExactArray* sums = exact_.new_array();
   ExactArray* more = kind == SummedWindow::sum ? sums : exact_.new_array();
-  steps_.add({newer.sums.array, newer.more.array, sums, more}, [=](Tile& tile) {
-    tile.kernels.join_parts(kind, older.in(tile), newer.in(tile), sums->result(tile), more->result(tile),
-                            tile.bars);
-    sums->roll(tile);
-    if (more != sums) more->roll(tile);
-  });
+  steps_.add({older.sums.array, older.more.array, newer.sums.array, newer.more.array, sums, more},
+             [=](Tile& tile) {
+               tile.kernels.join_parts(kind, older.in(tile), newer.in(tile), sums->result(tile),
+                                       more->result(tile), tile.bars);
+               sums->roll(tile);
+               if (more != sums) more->roll(tile);
+             });
   return parts_[key] = {{sums}, {more}, bars};
 }
 

@@ -30,7 +30,7 @@ class WindowCompiler {
   };
 
   Exact summed(SummedWindow kind, plan::NodeId of, std::size_t n);
-  /// `bars` is a power of two.
+  /// `bars` is a power of two, or a whole number of blocks.
   Part part(SummedWindow kind, plan::NodeId of, std::size_t bars);
   Exact extreme(Arithmetic pick, plan::NodeId of, std::size_t n);
 

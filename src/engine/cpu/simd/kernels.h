@@ -33,9 +33,11 @@ using OpenWords = std::uint64_t;
 
 inline constexpr std::size_t max_lanes = 8;
 /// With more, the weights and the sums no longer fit in 16 vector registers.
-inline constexpr std::size_t max_taps = 9;
+inline constexpr std::size_t max_taps = 10;
 inline constexpr std::size_t max_quantized_taps = max_taps / 2;
 inline constexpr std::size_t smoothers_at_once = 8;
+/// One for each bit of a length below `window_block`, and one for the whole blocks.
+inline constexpr std::size_t most_window_parts = 8;
 inline constexpr int extreme_levels = 9;
 
 /// The operations that each of two kernels has a form for.

@@ -173,7 +173,8 @@ bool quantize_of(Taps taps, double slack, bool clamps, std::size_t stripe, std::
 }
 
 bool quantize(const Taps& taps, double slack, bool clamps, std::size_t stripe, std::int16_t* out) {
-  static constexpr std::array by_count{quantize_of<1>, quantize_of<2>, quantize_of<3>, quantize_of<4>};
+  static constexpr std::array by_count{quantize_of<1>, quantize_of<2>, quantize_of<3>, quantize_of<4>,
+                                       quantize_of<5>};
   static_assert(by_count.size() == max_quantized_taps);
   if (taps.count > 0) return by_count[taps.count - 1](taps, slack, clamps, stripe, out);
   const double x = std::clamp(taps.offset, -32767.0, 32767.0), code = std::round(x);

@@ -14,7 +14,7 @@ struct FixedTaps {
   /// Four rows that lie `step` apart. Tap by tap, so that no product waits for the last.
   template <bool with_offset = false>
   HWY_INLINE void at(std::size_t row, std::size_t step, V (&sums)[4]) const {
-    HWY_UNROLL(9)
+    HWY_UNROLL(10)
     for (std::size_t i = 0; i < count; ++i) {
       HWY_UNROLL(4)
       for (std::size_t k = 0; k < 4; ++k) {

@@ -59,7 +59,8 @@ void join_parts_of(WindowPart older, WindowPart newer, Output sums, Output more,
 template <SummedWindow kind>
 void finish_window_of(std::span<const WindowPart> parts, Output out, std::size_t bars) {
   constexpr std::size_t together = kind == SummedWindow::sum ? 4 : 2;
-  std::array<Lengths, 32> lengths;
+  static_assert(std::size_t{1} << (most_window_parts - 1) == window_block);
+  std::array<Lengths, most_window_parts> lengths;
   std::size_t count = 0;
   for (std::size_t i = 0; i < parts.size(); count += parts[i++].bars) lengths[i] = {parts[i].bars, count};
   const auto n = static_cast<double>(count);

@@ -11,8 +11,10 @@ namespace {
 using plan::NodeId;
 using plan::Op;
 
-/// A series with this many users is worth an array, which the lanes of a vector can then read together.
-constexpr int users_for_an_array = 4;
+/// An input with this many users is read by much of a vector at once.
+constexpr int users_of_a_shared_input = 4;
+/// A series with this many is worth an array, and its comparisons are quicker there.
+constexpr int users_for_an_array = 8;
 /// A larger chain is shared by many combinations, and has no others of its shape.
 constexpr std::size_t most_nodes = 48;
 constexpr std::size_t least_chains = 12;
@@ -110,7 +112,7 @@ class ChainFinder {
       } else if (of != plan::no_node) {
         const plan::Node& input = plan_.nodes[of];
         own.is_rejected |= traits_[of].stepped || !(input.op == Op::constant || input.condition ||
-                                                    traits_[of].users >= users_for_an_array);
+                                                    traits_[of].users >= users_of_a_shared_input);
       }
     }
   }

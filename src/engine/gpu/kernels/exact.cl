@@ -36,6 +36,16 @@ FUNCTION WindowPart joined_parts(int op, WindowPart older, WindowPart newer, dou
   return newer;
 }
 
+// The parts that `bars` has a bit for.
+FUNCTION WindowPart joined_waiting(int op, const WindowPart* waiting, int bars) {
+  int k = trailing_zeros(bars);
+  WindowPart whole = waiting[k];
+  for (++k; bars >> k != 0; ++k) {
+    if (bars >> k & 1) whole = joined_parts(op, waiting[k], whole, 1 << k, bars & ((1 << k) - 1));
+  }
+  return whole;
+}
+
 // As in counting in binary, waiting[k] holds a part of 2^k bars if bit k of the bars taken so far is set.
 FUNCTION Value exact_window(Memory memory, const Task* task, int last) {
   const int oldest = last + 1 - task->n;
@@ -48,11 +58,10 @@ FUNCTION Value exact_window(Memory memory, const Task* task, int last) {
     for (; taken >> k & 1; ++k) part = joined_parts(task->op, waiting[k], part, 1 << k, 1 << k);
     waiting[k] = part;
   }
-  int k = trailing_zeros(task->n);
-  WindowPart whole = waiting[k];
-  for (++k; task->n >> k != 0; ++k) {
-    if (task->n >> k & 1) whole = joined_parts(task->op, waiting[k], whole, 1 << k, task->n & ((1 << k) - 1));
-  }
+  const int rest = task->n % window_block, blocks = task->n - rest;
+  WindowPart whole = joined_waiting(task->op, waiting, rest > 0 ? rest : blocks);
+  if (rest > 0 && blocks > 0)
+    whole = joined_parts(task->op, joined_waiting(task->op, waiting, blocks), whole, blocks, rest);
   const double n = task->n, weights = n * (n + 1) / 2;
   if (task->op == OP_stdev) return checked(sqrt(whole.spread.squares / n), whole.size / n);
   if (task->op == OP_wma) return checked(whole.weighted / weights, whole.weighted_size / weights);

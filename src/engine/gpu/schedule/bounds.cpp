@@ -11,8 +11,9 @@
 #include "engine/gpu/schedule/bounds.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+
+#include "base/window.h"
 
 namespace hullspeed::gpu {
 namespace {
@@ -44,13 +45,12 @@ bool is_well_scaled_factor(const Node& node) {
 /// What a window adds to its operand's error, which a sum with positive weights passes on unchanged.
 /// In windows.cl a term passes through at most m steps, so by wide.cl the sums are off by 2 m^2 v^2. The left
 /// part and the whole are each rounded once, and a WMA is then multiplied by a rounded inverse. The
-/// reference rounds once for each doubling of the length, and for a WMA three times more.
+/// reference rounds as window::most_roundings() says.
 double window_error(const Node& node, const Arithmetic& arithmetic) {
   const double n = node.n;
   const double steps = std::min(n, 128.0) + n / 32 + 16;
-  const auto doublings = static_cast<double>(std::bit_width(static_cast<unsigned>(node.n - 1)));
-  return 3 * std::pow(steps * arithmetic.unit, 2) + doublings * doubles.rounding +
-         (node.op == Op::wma ? 7 : 2) * arithmetic.rounding;
+  return 3 * std::pow(steps * arithmetic.unit, 2) + window::most_roundings(node.n) * doubles.rounding +
+         (node.op == Op::wma ? 8 : 2) * arithmetic.rounding;
 }
 
 /// A node's error, if its operands have at most `inherited`. Infinity if it has no bound.

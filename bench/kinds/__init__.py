@@ -1,0 +1,1 @@
+"""Whether the speed holds for strategies and prices of all kinds."""
