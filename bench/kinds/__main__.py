@@ -1,4 +1,4 @@
-"""Times assorted strategies and hard cases on one core, with the default metrics. Fails if a target is missed."""
+"""Times assorted strategies and hard cases on one core, with the default metrics. A missed target fails."""
 
 import argparse
 import statistics

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bench.common import Columns
+from bench.common import ROOT, Columns
 
 CROSS = "enter_long = crosses_above(ema(close, 12), ema(close, 60))\n"
 REVERSAL = CROSS + "enter_short = crosses_below(ema(close, 12), ema(close, 60))\n"
@@ -14,7 +14,8 @@ WINDOWS = {
     "against the close": "long = close > sma(close, n) * (1 + k / 10000)",
     "against a short average": "long = sma(close, 5 * k) > wma(close, n)",
     "within a Hull average": "long = sma(close, 5 * k) > hma(close, n)",
-    "in a band": "enter_long = close < bollinger_lower(close, n, 1 + k / 10)\nexit_long = close > sma(close, n)",
+    "in a band": "enter_long = close < bollinger_lower(close, n, 1 + k / 10)\n"
+    "exit_long = close > sma(close, n)",
     "in a quotient": "long = zscore(close, n) > k / 10",
     "in a channel": "enter_long = close > highest(high, n)[1]\nexit_long = close < lowest(low, 5 * k)[1]",
     "feeding a filter": "long = ema(zscore(log(close), n), 5 * k) > 0",
@@ -35,6 +36,7 @@ param fast = 5..44
 param slow = 51..100
 long = sma(close, fast) > sma(close, slow)
 short = sma(close, fast) < sma(close, slow)
+fee = 0.09%
 """
 PRICES = ("open", "high", "low", "close")
 
@@ -75,5 +77,7 @@ def cliffs(bars: Columns) -> Iterator[Cliff]:
         yield Cliff(f"A window of 10,000 for one of 100, {place}", usual, hard, 2, 1.2)
     name = "Ten closes 100 times too high, on `zscore` windows of 200 to 2,000"
     yield Cliff(name, Case(ZSCORES, bars), Case(ZSCORES, with_spikes(bars)), 3, 1.2)
-    name = "Closes that alternate between 1.0 and 1.0001, on SMA crosses"
-    yield Cliff(name, Case(CROSSES, bars), Case(CROSSES, alternating(bars)), 20, 3)
+    example = (ROOT / "examples/sma_cross.strategy").read_text()
+    for count, crosses in (("90", example), ("2,000", CROSSES)):
+        name = f"Closes that alternate between 1.0 and 1.0001, on {count} SMA crosses"
+        yield Cliff(name, Case(crosses, bars), Case(crosses, alternating(bars)), 20, 3)

@@ -8,7 +8,7 @@ namespace hullspeed::cpu {
 namespace {
 
 /// Long enough to spread each step's fixed cost, short enough that shared series stay in the L2 cache.
-/// Exact series are the largest, so a list that has many of them takes half.
+/// It is halved for a list with many exact series, which are the largest, and again for one with accounts.
 constexpr std::size_t longest_tile = 4096;
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
@@ -38,16 +38,18 @@ std::size_t StepList::bytes_of(Buffer::Kind kind) const {
     case Buffer::changes: return (tile_.bars + 64) * sizeof(std::uint32_t);
     case Buffer::exits: return (tile_.bars + 1) * exit_bytes;
     case Buffer::extremes: return extreme_levels * extremes_stride(tile_) * sizeof(double);
-    case Buffer::trade_lists:
-      return trades_stride(tile_) * (accounts_at_once * sizeof(TileTrade) + sizeof(BookedRow));
+    case Buffer::trade_rows: return (tile_.bars + 4) * sizeof(TradeRow);
     case Buffer::kinds: break;
   }
   return 0;
 }
 
 std::size_t StepList::lay_out(std::size_t history, std::size_t pad) {
-  const std::size_t exact = std::ranges::count(placements_, Buffer::exact, &Placement::kind);
-  const std::size_t usual_tile = 8 * exact > placements_.size() ? longest_tile / 2 : longest_tile;
+  const auto count_of = [&](Buffer::Kind kind) -> std::size_t {
+    return std::ranges::count(placements_, kind, &Placement::kind);
+  };
+  const std::size_t usual_tile =
+      longest_tile >> ((8 * count_of(Buffer::exact) > placements_.size()) + (count_of(Buffer::extremes) > 0));
   // A stripe is at least as long as its look-back, so a longer window does not cost more for each bar.
   const std::size_t lanes = tile_.kernels.lanes;
   const std::size_t wanted = round_up(std::max(usual_tile / lanes, pad), 64);
@@ -77,7 +79,7 @@ std::size_t StepList::lay_out(std::size_t history, std::size_t pad) {
       const std::size_t bytes = (divide_up(bytes_of(placement.kind), cache_line) | 1) * cache_line;
       bytes_ += bytes;
       // Exits and trades have room for one on every bar, and fill from the front.
-      touched += placement.kind == Buffer::exits || placement.kind == Buffer::trade_lists ? bytes / 4 : bytes;
+      touched += placement.kind == Buffer::exits || placement.kind == Buffer::trade_rows ? bytes / 4 : bytes;
     }
     placement.offset = offsets.back();
     offsets.pop_back();

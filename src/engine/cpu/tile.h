@@ -72,7 +72,7 @@ struct Buffer {
     changes,
     exits,
     extremes,
-    trade_lists,
+    trade_rows,
     kinds
   };
 
@@ -93,11 +93,8 @@ inline Word* plane(const Buffer& buffer, const Tile& tile, std::size_t index) {
 }
 
 /// Sizes that the buffers of events/ have to agree on.
-inline constexpr std::size_t bit_planes = 3, order_planes = 12, exit_bytes = 48;
+inline constexpr std::size_t bit_planes = 3, order_planes = 12, exit_bytes = 48, extreme_levels = 9;
 /// The doubles in a level of Extremes, with room for a trade that opens after the last close.
 inline std::size_t extremes_stride(const Tile& tile) { return 2 * tile.bars + max_lanes; }
-/// The most trades that an account can list in a tile, and then enough to spread the lists over the cache's
-/// sets.
-inline std::size_t trades_stride(const Tile& tile) { return tile.bars + 9; }
 
 }  // namespace hullspeed::cpu

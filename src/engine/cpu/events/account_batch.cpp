@@ -6,29 +6,29 @@ namespace {
 /// One account's equity at closes of a booked tile, which are asked for in order.
 class EquityReader {
  public:
-  EquityReader(const TileTrades& trades, const Accounts& accounts, std::size_t lane, double opening_cash)
-      : trades_(trades),
-        list_(trades.of(lane)),
-        accounts_(accounts),
+  EquityReader(const TileTrades& trades, std::size_t lane, double opening_cash, double ruined_at)
+      : rows_(trades.of(lane)),
+        close_(trades.close),
         lane_(lane),
-        opening_cash_(opening_cash) {}
+        opening_cash_(opening_cash),
+        ruined_at_(ruined_at) {}
 
   double at(Bar bar) {
     for (const std::size_t step : {16, 1}) {
-      while (next_ + step <= list_.size() && list_[next_ + step - 1].end <= bar) next_ += step;
+      while (next_ + step <= rows_.size() && rows_[next_ + step - 1].trades[lane_].end <= bar) next_ += step;
     }
-    if (next_ == list_.size() || bar < list_[next_].begin)
-      return next_ == 0 ? opening_cash_ : trades_.rows[next_ - 1].cash_after[lane_];
-    if (static_cast<double>(bar) >= accounts_.ruined_at[lane_]) return 0;
-    return trades_.equity_at(trades_.close[bar], lane_, next_, accounts_.slippage[lane_]);
+    if (next_ == rows_.size() || bar < rows_[next_].trades[lane_].begin)
+      return next_ == 0 ? opening_cash_ : rows_[next_ - 1].cash_after[lane_];
+    if (static_cast<double>(bar) >= ruined_at_) return 0;
+    return rows_[next_].equity_at(close_[bar], lane_);
   }
 
  private:
-  const TileTrades& trades_;
-  std::span<const TileTrade> list_;
-  const Accounts& accounts_;
+  std::span<const TradeRow> rows_;
+  const double* close_;
   std::size_t lane_;
   double opening_cash_;
+  double ruined_at_;
   std::size_t next_ = 0;  // The first trade that has not ended.
 };
 
@@ -50,11 +50,26 @@ void AccountBatch::open(std::size_t lane, const plan::Setup& setup, std::vector<
   daily_equity_[lane] = daily_equity;
 }
 
+void AccountBatch::take(const Tile& tile, std::size_t lane, const TradeRecorder& recorder) {
+  const bool is_open = recorder.side() != 0;
+  if (is_open) recorder.write_until(RangeInTile(tile, range_).end);
+  const std::span rows(scratch_->rows.as<TradeRow>(),
+                       recorder.row() - scratch_->rows.as<TradeRow>() + is_open);
+  if (scratch_->staking >= Staking::money_at_signal) {
+    const OpenPosition& carried = positions_[lane];
+    for (TradeRow& row : rows) {
+      TileTrade& trade = row.trades[lane];
+      const Bar entry_bar = &row == rows.data() && carried.side != 0 ? carried.entry_bar : trade.begin;
+      trade.signal_close = scratch_->close[tile.start + entry_bar - scratch_->delay];
+    }
+  }
+  positions_[lane] = recorder.position();
+  closed_[lane] = static_cast<double>(rows.size() - is_open);
+}
+
 void AccountBatch::book(const Tile& tile) {
   const RangeInTile part(tile, range_);
-  TileTrades trades{.lists = scratch_->list(tile, 0),
-                    .stride = trades_stride(tile),
-                    .rows = scratch_->rows(tile),
+  TileTrades trades{.rows = scratch_->rows.as<TradeRow>(),
                     .closed = closed_,
                     .close = scratch_->close + tile.start,
                     .begin = static_cast<std::int32_t>(part.begin),
@@ -64,13 +79,6 @@ void AccountBatch::book(const Tile& tile) {
     trades.listed[lane] = closed_[lane] + std::abs(positions_[lane].side);
     trades_[lane] += closed_[lane];
     positions_[lane].entry_bar -= tile.count;
-    const std::span<TileTrade> list = trades.of(lane);
-    if (list.empty()) continue;
-    if (trades.staking >= Staking::money_at_signal) {
-      for (TileTrade& trade : list) trade.signal_close = trades.close[trade.begin - scratch_->delay];
-    }
-    list.front().begin = std::max(list.front().begin, 0);  // It may be carried in from an earlier tile.
-    scratch_->extremes.look_up(tile, list);
   }
   const PerAccount<double> opening_cash = accounts_.cash;
   tile.kernels.book(trades, accounts_);
@@ -82,24 +90,21 @@ void AccountBatch::book(const Tile& tile) {
 }
 
 void AccountBatch::finish_trades(const TileTrades& trades, std::size_t lane) const {
-  const std::span kept =
-      std::span(*positions_[lane].trades).last(static_cast<std::size_t>(trades.closed[lane]));
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    const TileTrade& trade = trades.of(lane)[i];
-    kept[i].entry_price = trade.entry_fill(accounts_.slippage[lane]);
-    kept[i].exit_price = trade.exit_fill(accounts_.slippage[lane]);
-    kept[i].pnl_pct = 100 * trades.rows[i].net[lane];
+  const TradeRow* row = trades.rows;
+  for (Trade& trade :
+       std::span(*positions_[lane].trades).last(static_cast<std::size_t>(trades.closed[lane]))) {
+    trade.entry_price = row->entry_price[lane];
+    trade.exit_price = row->trades[lane].exit_fill(accounts_.slippage[lane]);
+    trade.pnl_pct = 100 * row++->net[lane];
   }
 }
 
 void AccountBatch::sum_money(const TileTrades& trades, std::size_t lane) {
-  for (std::size_t index = 0; index < static_cast<std::size_t>(trades.closed[lane]); ++index) {
-    const TileTrade& trade = trades.of(lane)[index];
-    const BookedRow& row = trades.rows[index];
-    const double entry = trade.entry_fill(accounts_.slippage[lane]);
-    const double stake = row.cash_after[lane] == 0 ? 0 : std::abs(row.units[lane]) * entry;
+  for (const TradeRow& row : std::span(trades.rows, static_cast<std::size_t>(trades.closed[lane]))) {
+    const double stake = row.cash_after[lane] == 0 ? 0 : std::abs(row.units[lane]) * row.entry_price[lane];
+    const double ratio = row.trades[lane].exit_fill(accounts_.slippage[lane]) / row.entry_price[lane];
     double of_trade[trading::trade_sum_count], terms[trading::money_sum_count];
-    trading::trade_terms(row.net[lane], trade.exit_fill(accounts_.slippage[lane]) / entry, of_trade);
+    trading::trade_terms(row.net[lane], ratio, of_trade);
     trading::money_terms(stake, of_trade, terms);
     for (int i = 0; i < trading::money_sum_count; ++i) money_sums_[lane][i] += terms[i];
   }
@@ -115,7 +120,7 @@ void AccountBatch::value_days(const Tile& tile, const TileTrades& trades,
   std::vector<PerAccount<double>>& equities = scratch_->equities;
   equities.resize(std::max(equities.size(), days + 1));
   for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
-    EquityReader reader(trades, accounts_, lane, opening_cash[lane]);
+    EquityReader reader(trades, lane, opening_cash[lane], accounts_.ruined_at[lane]);
     for (std::size_t day = 0; day < days; ++day) equities[day][lane] = reader.at(day_ends_[day] - tile.start);
     if (last) last_equity_[lane] = equities[days][lane] = reader.at(trades.end - 1);
     if (std::vector<double>* kept = daily_equity_[lane]) {

@@ -17,13 +17,9 @@ class AccountBatch {
             std::vector<double>* daily_equity);
 
   TradeRecorder recorder(const Tile& tile, std::size_t lane) const {
-    return {tile, scratch_->list(tile, lane), positions_[lane]};
+    return {tile, *scratch_, lane, positions_[lane]};
   }
-  void take(const Tile& tile, std::size_t lane, const TradeRecorder& recorder) {
-    if (recorder.side() != 0) recorder.write_until(RangeInTile(tile, range_).end);
-    positions_[lane] = recorder.position();
-    closed_[lane] = static_cast<double>(recorder.end() - scratch_->list(tile, lane));
-  }
+  void take(const Tile& tile, std::size_t lane, const TradeRecorder& recorder);
   void book(const Tile& tile);
 
   /// Once the range has ended.

@@ -134,7 +134,7 @@ void TradeCompiler::add_account_batches(std::vector<PendingLoop<Loop>>& waiting)
       scores[lane] = outcome_.scores(combination, index);
       loop.declare_inputs(steps_);
     }
-    steps_.add({&scratch_->extremes, &scratch_->trades}, [=, this](Tile& tile) mutable {
+    steps_.add({&scratch_->extremes, &scratch_->rows}, [=, this](Tile& tile) mutable {
       if (!tile.meets(range)) return;
       for (std::size_t lane = 0; lane < accounts_at_once; ++lane) {
         std::optional<Loop>& loop = loops[lane];

@@ -18,15 +18,8 @@ struct AccountScratch {
   Bar delay = 0;  ///< From a script's signal to its fill.
   Extremes extremes;
   // Each batch uses these in its turn.
-  Buffer trades{Buffer::trade_lists};  ///< Each account's list, and then the rows.
+  Buffer rows{Buffer::trade_rows};
   std::vector<PerAccount<double>> equities;
-
-  TileTrade* list(const Tile& tile, std::size_t lane) const {
-    return trades.as<TileTrade>() + lane * trades_stride(tile);
-  }
-  BookedRow* rows(const Tile& tile) const {
-    return reinterpret_cast<BookedRow*>(list(tile, accounts_at_once));
-  }
 };
 
 /// One combination's open trade, and what else of its recording lasts from one tile to the next.
@@ -39,17 +32,22 @@ struct OpenPosition {
   std::vector<Trade>* trades = nullptr;  ///< If they are kept.
 };
 
-/// Takes the fills of a trade loop in one tile, and writes them into the list that an AccountBatch then
-/// books.
+/// Takes the fills of a trade loop in one tile, and writes them into one lane of the rows that an
+/// AccountBatch then books.
 class TradeRecorder {
  public:
-  TradeRecorder(const Tile& tile, TileTrade* list, const OpenPosition& position)
-      : start_(tile.start), next_(list), position_(position) {}
+  TradeRecorder(const Tile& tile, const AccountScratch& scratch, std::size_t lane,
+                const OpenPosition& position)
+      : start_(tile.start),
+        extremes_(&scratch.extremes),
+        row_(scratch.rows.as<TradeRow>()),
+        lane_(lane),
+        position_(position) {}
 
   double side() const { return position_.side; }
   const OpenPosition& position() const { return position_; }
-  /// The place after the closed trades.
-  const TileTrade* end() const { return next_; }
+  /// The one after those of the closed trades.
+  const TradeRow* row() const { return row_; }
 
   void enter(Bar bar, double side, double price, double size) {
     position_.side = side;
@@ -68,7 +66,7 @@ class TradeRecorder {
     if (position_.trades) return 0;
     for (const std::uint32_t bar : bars) {
       write_until(bar + delay);
-      next_++->exit_price = fills[bar];
+      row_++->trades[lane_].exit_price = fills[bar];
       enter(bar + delay, -position_.side, fills[bar], sizes[bar].value);
     }
     return std::ssize(bars);
@@ -76,11 +74,14 @@ class TradeRecorder {
 
   /// Writes the open trade, as held at the closes before `end`.
   [[gnu::always_inline]] void write_until(Bar end) const {
-    next_->begin = static_cast<std::int32_t>(position_.entry_bar);
-    next_->end = static_cast<std::int32_t>(end);
-    next_->side = position_.side;
-    next_->size = position_.size;
-    next_->entry_price = position_.price;
+    TileTrade& trade = row_->trades[lane_];
+    const Bar begin = std::max<Bar>(position_.entry_bar, 0);  // It may be carried in from an earlier tile.
+    extremes_->look_up(begin, end, trade);
+    trade.begin = static_cast<std::int32_t>(begin);
+    trade.end = static_cast<std::int32_t>(end);
+    trade.side = position_.side;
+    trade.size = position_.size;
+    trade.entry_price = position_.price;
   }
 
  private:
@@ -96,7 +97,7 @@ class TradeRecorder {
 
   [[gnu::always_inline]] void close_trade(Bar bar, double price, Reason reason, bool ambiguous) {
     write_until(bar);
-    next_++->exit_price = price;
+    row_++->trades[lane_].exit_price = price;
     position_.ambiguous += ambiguous;
     if (position_.trades) [[unlikely]] {
       list_trade(*position_.trades, start_ + position_.entry_bar, start_ + bar, position_.side, reason,
@@ -106,7 +107,9 @@ class TradeRecorder {
   }
 
   Bar start_;
-  TileTrade* next_;
+  const Extremes* extremes_;
+  TradeRow* row_;
+  std::size_t lane_;
   OpenPosition position_;
 };
 

@@ -6,31 +6,6 @@ void widen_extremes(const double* in, std::size_t shift, std::size_t count, doub
     hn::Store(hn::Min(hn::Load(d, in + i), hn::LoadU(d, in + i + shift)), d, out + i);
 }
 
-// Two runs of one length cover a trade, unless it is longer than two of the longest.
-void look_up_extremes(const double* table, std::size_t level_stride, std::span<TileTrade> trades) {
-  constexpr hn::CappedTag<double, 2> pair;
-  constexpr std::uint32_t longest_run = 1 << (extreme_levels - 1);
-  // Counting leading zeros is slow on some processors.
-  static constexpr auto level_for = [] {
-    std::array<std::uint8_t, longest_run + 1> levels{};
-    for (unsigned bars = 1; bars <= longest_run; ++bars) levels[bars] = std::bit_width(bars) - 1;
-    return levels;
-  }();
-  for (TileTrade& trade : trades) {
-    const auto held = static_cast<std::uint32_t>(trade.end - trade.begin);
-    const std::size_t k = level_for[std::min(held, longest_run)], run = std::size_t{2} << k;
-    const double *level = table + k * level_stride, *first = level + 2 * std::ptrdiff_t{trade.begin};
-    const double* last = first + (std::size_t{2} * std::max(held, 1U) - run);
-    for (std::size_t i = 0; i < 2; i += hn::MaxLanes(pair)) {
-      auto extremes = hn::Min(hn::LoadU(pair, first + i), hn::LoadU(pair, last + i));
-      for (const double* next = first + run; HWY_UNLIKELY(next < last); next += run)
-        extremes = hn::Min(extremes, hn::LoadU(pair, next + i));
-      hn::StoreU(extremes, pair,
-                 reinterpret_cast<double*>(&trade) + offsetof(TileTrade, low) / sizeof(double) + i);
-    }
-  }
-}
-
 namespace money {
 
 using Which = hn::Mask<D>;
@@ -51,7 +26,11 @@ struct Group {
   HWY_INLINE void store(V x, PerAccount<double>& numbers) const { hn::StoreU(x, d, &numbers[first]); }
 };
 
-HWY_INLINE V plus_where(Which which, V sum, V x) { return hn::Add(sum, hn::IfThenElseZero(which, x)); }
+HWY_INLINE V plus_where(Which which, V sum, V x) {
+  // Only AVX-512 masks an operation for nothing.
+  return lanes == 8 ? hn::IfThenElse(which, hn::Add(sum, x), sum)
+                    : hn::Add(sum, hn::IfThenElseZero(which, x));
+}
 HWY_INLINE V lowered(Which which, V least, V x) {
   return hn::IfThenElse(hn::And(which, hn::Lt(x, least)), x, least);
 }
@@ -61,21 +40,21 @@ HWY_INLINE V raised(Which which, V most, V x) {
 
 /// A TileTrade in each lane.
 struct Trades {
-  HWY_INLINE Trades(const TileTrade* first, std::size_t stride, V slippage) {
+  HWY_INLINE Trades(const TileTrade* first, V slippage) {
     const auto read_pair = [&](std::size_t offset, V& one, V& other) HWY_ATTR {
       read_two(
           [&](std::size_t lane) {
-            return reinterpret_cast<const double*>(first + lane * stride) + offset / sizeof(double);
+            return reinterpret_cast<const double*>(first + lane) + offset / sizeof(double);
           },
           one, other);
     };
-    V bars;
+    V bars, exit;
     read_pair(offsetof(TileTrade, entry_price), entry, exit);
     read_pair(offsetof(TileTrade, side), side, size);
     read_pair(offsetof(TileTrade, low), low, high);
     read_pair(offsetof(TileTrade, begin), bars, signal_close);
     entry = entry_fill(entry, side, slippage);
-    exit = exit_fill(exit, side, slippage);
+    ratio = hn::Div(exit_fill(exit, side, slippage), entry);
     high = hn::Neg(high);
     // A whole number in the low bits of 2^52 adds itself to it.
     static_assert(std::endian::native == std::endian::little);
@@ -86,18 +65,16 @@ struct Trades {
     end = as_number(hn::ShiftRight<32>(hn::BitCast(dw, bars)));
   }
 
-  V entry, exit, side, size, low, high, begin, end, signal_close;
+  V entry, ratio, side, size, low, high, begin, end, signal_close;
 };
 
 /// Values one trade at each of its closes. Equity at or below `floor` is ruin.
-HWY_NOINLINE void value_each_close(const TileTrades& trades, std::size_t index, std::size_t lane,
+HWY_NOINLINE void value_each_close(const TileTrades& trades, const TradeRow& row, std::size_t lane,
                                    double floor, Accounts& accounts) {
-  const TileTrade& trade = trades.of(lane)[index];
-  const double entry_equity = trades.rows[index].entry_equity[lane], units = trades.rows[index].units[lane];
-  const double entry = trade.entry_fill(accounts.slippage[lane]);
+  const TileTrade& trade = row.trades[lane];
   double peak = accounts.peak[lane], trough = accounts.trough[lane];
   for (std::int32_t bar = trade.begin; bar < trade.end; ++bar) {
-    const double equity = trading::equity_at(trades.close[bar], entry_equity, units, entry);
+    const double equity = row.equity_at(trades.close[bar], lane);
     if (equity <= floor) {
       accounts.cash[lane] = trough = 0;
       accounts.ruined_at[lane] = std::min<double>(accounts.ruined_at[lane], bar);
@@ -116,7 +93,7 @@ struct ScriptStakes {
   const TileTrades& tile;
   V carried_in;  ///< See Accounts::sizing_equity.
   V of_open_trade = number(not_a_number);
-  V last_entry = number(0), last_end = number(0);
+  V last_end = number(0);
 
   /// The trades before must have been booked.
   HWY_INLINE V next(const Trades& trades, std::size_t index, V cash, V commission, Which stays_open) {
@@ -126,11 +103,11 @@ struct ScriptStakes {
     if (tile.staking == Staking::money_at_signal) return money;
     V equity = where(hn::IsNaN(carried_in), cash, carried_in);
     if (index > 0) {
-      const BookedRow& last = tile.rows[index - 1];
-      const V if_reversed = equity_at(trades.signal_close, of(last.entry_equity), of(last.units), last_entry);
+      const TradeRow& last = tile.rows[index - 1];
+      const V if_reversed =
+          equity_at(trades.signal_close, of(last.entry_equity), of(last.units), of(last.entry_price));
       equity = where(hn::Eq(last_end, trades.begin), if_reversed, cash);
     }
-    last_entry = trades.entry;
     last_end = trades.end;
     of_open_trade = where(stays_open, equity, of_open_trade);
     return stake_of(equity, money, commission);
@@ -158,20 +135,22 @@ void book_group(Group of, const TileTrades& tile, Accounts& accounts) {
   };
   ScriptStakes script_stakes{of, tile, of(accounts.sizing_equity)};
   const auto count = static_cast<std::size_t>(hn::GetLane(hn::MaxOfLanes(d, listed)));
-  const std::size_t stride = tile.stride;
-  const TileTrade* lists = tile.lists + of.first * stride;
-  BookedRow* rows = tile.rows;
+  TradeRow* rows = tile.rows;
+  // A trade is read one turn ahead. Otherwise the wait for its ratio holds back all that follows.
+  Trades next(&rows->trades[of.first], slippage);
   for (std::size_t index = 0; index < count; ++index) {
-    const Trades trades(lists + index, stride, slippage);
-    BookedRow& row = rows[index];
+    const Trades trades = next;
+    next = Trades(&rows[index + 1].trades[of.first], slippage);
+    TradeRow& row = rows[index];
     const Which is_listed = hn::Lt(booked, listed), is_closed = hn::Lt(booked, closed);
     booked = hn::Add(booked, one);
-    const V ratio = hn::Div(trades.exit, trades.entry), net = net_return(trades.side, ratio, fee, commission);
+    const V net = net_return(trades.side, trades.ratio, fee, commission);
     V terms[trade_sum_count];
-    trade_terms(net, ratio, terms);
+    trade_terms(net, trades.ratio, terms);
     HWY_UNROLL(16)
     for (int i = 0; i < trade_sum_count; ++i) sums[i] = plus_where(is_closed, sums[i], terms[i]);
     of.store(net, row.net);
+    of.store(trades.entry, row.entry_price);
 
     mark_flat_until(is_listed, trades.begin);
     marked = hn::IfThenElse(is_listed, trades.end, marked);
@@ -192,17 +171,19 @@ void book_group(Group of, const TileTrades& tile, Accounts& accounts) {
     const V fall = hn::Div(hn::Min(at_low, at_high), top);
     const Which no_ruin = hn::Or(hn::Eq(cash, zero), hn::And(hn::Gt(at_low, floor), hn::Gt(at_high, floor)));
     const Which clear = hn::And(no_ruin, hn::Or(hn::Le(best, peak), hn::Ge(fall, trough)));
-    const Which settled = hn::And(held, clear), unsettled = hn::AndNot(clear, held);
-    peak = raised(settled, peak, best);
-    trough = lowered(settled, trough, fall);
-    if (HWY_UNLIKELY(!hn::AllFalse(d, unsettled))) {
+    const Which unsettled = hn::AndNot(clear, held);
+    // The next trade must not wait for the division, so only a branch depends on whether this one is clear.
+    if (HWY_LIKELY(hn::AllFalse(d, unsettled))) {
+      peak = hn::IfThenElse(held, top, peak);
+      trough = hn::IfThenElse(held, hn::Min(fall, trough), trough);
+    } else {
       PerAccount<double> floors;
       of.store(floor, floors);
       of.store(cash, accounts.cash);
-      of.store(peak, accounts.peak);
-      of.store(trough, accounts.trough);
+      of.store(raised(hn::And(held, clear), peak, best), accounts.peak);
+      of.store(lowered(hn::And(held, clear), trough, fall), accounts.trough);
       for (Word rest = bits_of(unsettled) << of.first; rest != 0; rest &= rest - 1)
-        value_each_close(tile, index, std::countr_zero(rest), floors[std::countr_zero(rest)], accounts);
+        value_each_close(tile, row, std::countr_zero(rest), floors[std::countr_zero(rest)], accounts);
       cash = of(accounts.cash);
       peak = of(accounts.peak);
       trough = of(accounts.trough);

@@ -31,35 +31,36 @@ struct alignas(64) TileTrade {
   std::int32_t begin, end;   ///< Those closes, counted from the start of the tile.
   double signal_close;       ///< For the last two kinds of Staking, the close that ordered it.
 
-  double entry_fill(double slippage) const { return trading::entry_fill(entry_price, side, slippage); }
   double exit_fill(double slippage) const { return trading::exit_fill(exit_price, side, slippage); }
 };
 
-/// What Kernels::book works out for one trade of each account.
-struct alignas(64) BookedRow {
+/// One trade of each account. It is an odd number of cache lines, so that an account's spread over the
+/// cache's sets.
+struct alignas(64) TradeRow {
+  PerAccount<TileTrade> trades;
+
+  // Written by Kernels::book.
   PerAccount<double> net;
+  PerAccount<double> entry_price;  ///< After slippage.
   PerAccount<double> entry_equity, units;
   PerAccount<double> cash_after;
+
+  /// While the trade is held.
+  double equity_at(double close, std::size_t lane) const {
+    return trading::equity_at(close, entry_equity[lane], units[lane], entry_price[lane]);
+  }
 };
+static_assert(sizeof(TradeRow) % 128 == 64);
 
 /// The trades of one tile and range. A trade that is still open comes last, and first in the next tile.
 struct TileTrades {
-  TileTrade* lists;  ///< Each account's, `stride` after the last one's.
-  std::size_t stride;
-  BookedRow* rows;
-  PerAccount<double> listed, closed;  ///< Counts of trades.
+  TradeRow* rows;                     ///< One more than are listed may be read.
+  PerAccount<double> listed, closed;  ///< Counts of rows.
   const double* close;                ///< From the start of the tile.
   std::int32_t begin, end;            ///< The part of the range that lies in the tile.
   Staking staking = Staking::share_at_fill;
 
-  std::span<TileTrade> of(std::size_t lane) const {
-    return {lists + lane * stride, static_cast<std::size_t>(listed[lane])};
-  }
-  /// While the trade is held.
-  double equity_at(double price, std::size_t lane, std::size_t index, double slippage) const {
-    return trading::equity_at(price, rows[index].entry_equity[lane], rows[index].units[lane],
-                              of(lane)[index].entry_fill(slippage));
-  }
+  std::span<TradeRow> of(std::size_t lane) const { return {rows, static_cast<std::size_t>(listed[lane])}; }
 };
 
 constexpr PerAccount<double> for_each_account(double x) {

@@ -70,7 +70,6 @@ Kernels table() {
           first_reaching,
           first_reaching_trailing,
           widen_extremes,
-          look_up_extremes,
           book,
           end_days,
           slot_lanes,

@@ -38,7 +38,6 @@ inline constexpr std::size_t max_quantized_taps = max_taps / 2;
 inline constexpr std::size_t smoothers_at_once = 8;
 /// One for each bit of a length below `window_block`, and one for the whole blocks.
 inline constexpr std::size_t most_window_parts = 8;
-inline constexpr int extreme_levels = 9;
 
 /// The operations that each of two kernels has a form for.
 enum class Arithmetic : std::uint8_t { negate, abs, sqrt, add, subtract, multiply, divide, min, max };
@@ -190,8 +189,6 @@ struct Kernels {
                                          std::size_t readable, double sign, double trigger, double& anchor);
   /// out[i] = min(in[i], in[i + shift]). It may go on to the end of a vector.
   void (*widen_extremes)(const double* in, std::size_t shift, std::size_t count, double* out);
-  /// Fills in the trades' extremes, from the table of events/extremes.h.
-  void (*look_up_extremes)(const double* table, std::size_t level_stride, std::span<TileTrade> trades);
 
   /// Works out what a tile's trades return, and what they do to equity.
   void (*book)(const TileTrades& trades, Accounts& accounts);
