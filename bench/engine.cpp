@@ -34,7 +34,7 @@ struct Timing {
 /// A whole sweep, planning included.
 Contender sweep_of(const Strategy& strategy, const Bars& bars, bool all_metrics, int threads = 1) {
   SweepOptions options;
-  options.engine = {.engine = "cpu", .threads = threads, .simd = getenv("SIMD") ? getenv("SIMD") : ""};
+  options.engine = {.engine = "cpu", .threads = threads};
   if (!all_metrics) options.metrics = {Metric::pnl_pct, Metric::trades};
   return [=] {
     const ResultTable rows = sweep(strategy, bars, options).rows;
@@ -61,29 +61,30 @@ class Races {
  public:
   Races() {
     fmt::print(
-        "| Sweep | Against | Theirs | Ours | Median round | Ratio | Target "
+        "| Sweep | Against | Theirs | Ours | Best times | Median round | Target "
         "|\n|---|---|--:|--:|--:|--:|--:|\n");
   }
 
-  /// The two take turns, and each keeps its best time. `target` is the least ratio of theirs to ours.
+  /// The two take turns. `target` is the least ratio of theirs to ours, as the median of neighbouring runs.
   void race(std::string_view sweep, const Contender& ours, std::string_view rival, const Contender& theirs,
             double target, bool same_results = true) {
     Timing mine, other;
     std::vector<double> rounds;
-    for (int round = 0; round < 3 || (round < 15 && other.seconds < 0.3); ++round) {
-      const double rival_seconds = other.run(theirs);
-      rounds.push_back(rival_seconds / mine.run(ours));
-      for (int repeat = 0; repeat < (other.seconds < 0.3 ? 0 : 2); ++repeat) mine.run(ours);
+    // An odd number of rounds: three, or as many as fill three seconds.
+    for (double spent = 0; rounds.size() < 3 || spent < 3 || rounds.size() % 2 == 0;) {
+      const double rival_seconds = other.run(theirs), own_seconds = mine.run(ours);
+      rounds.push_back(rival_seconds / own_seconds);
+      spent += rival_seconds + own_seconds;
     }
     std::ranges::sort(rounds);
     const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-8 * std::abs(a); };
     const bool agree = mine.totals.trades == other.totals.trades &&
                        close(mine.totals.pnl_pct, other.totals.pnl_pct) &&
                        close(mine.totals.others, other.totals.others);
-    const double ratio = other.seconds / mine.seconds;
+    const double ratio = rounds[rounds.size() / 2];
     const char* verdict = same_results && !agree ? " RESULTS DIFFER" : ratio < target ? " MISSED" : "";
     fmt::print("| {} | {} | {:.1f} ms | {:.1f} ms | {:.2f}x | {:.2f}x | {:.3g}x{} |\n", sweep, rival,
-               1e3 * other.seconds, 1e3 * mine.seconds, rounds[rounds.size() / 2], ratio, target, verdict);
+               1e3 * other.seconds, 1e3 * mine.seconds, other.seconds / mine.seconds, ratio, target, verdict);
     failed_ |= *verdict != '\0';
   }
 

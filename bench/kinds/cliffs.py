@@ -18,6 +18,7 @@ WINDOWS = {
     "exit_long = close > sma(close, n)",
     "in a quotient": "long = zscore(close, n) > k / 10",
     "in a channel": "enter_long = close > highest(high, n)[1]\nexit_long = close < lowest(low, 5 * k)[1]",
+    "in Aroon": "long = aroon_up(n) > 9 * k",
     "feeding a filter": "long = ema(zscore(log(close), n), 5 * k) > 0",
     "feeding a stop": REVERSAL + "stop_loss = k * stdev(close, n) / close",
     "feeding a size": REVERSAL + "size = min(1, k * 0.01% / stdev(close / close[1] - 1, n))",

@@ -16,6 +16,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/cpu_quota.h"
 #include "hullspeed/error.h"
 
 namespace hullspeed {
@@ -26,6 +27,13 @@ namespace {
 bool may_use_threads() {
   static const pid_t first_user = getpid();
   return getpid() == first_user;
+}
+
+/// oneTBB counts the cores that the process may run on, but knows nothing of a limit on its time.
+int usable_cores() {
+  static const std::optional<int> quota = cpu_quota();
+  const int cores = tbb::info::default_concurrency();
+  return std::min(cores, quota.value_or(cores));
 }
 
 /// In a virtual machine, Linux often wakes a thread on the core of its waker, and leaves another idle for
@@ -93,7 +101,7 @@ Workers::Workers(int threads) : count_(1) {
   if (threads < 0 || threads > most_threads) {
     throw Error(fmt::format("The number of threads must be from 1 to {}, not {}.", most_threads, threads));
   }
-  if (threads != 1 && may_use_threads()) count_ = threads == 0 ? tbb::info::default_concurrency() : threads;
+  if (threads != 1 && may_use_threads()) count_ = threads == 0 ? usable_cores() : threads;
   if (count_ > 1) arena_ = std::make_unique<Arena>(count_);
 }
 

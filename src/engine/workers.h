@@ -9,7 +9,7 @@ namespace hullspeed {
 /// A number of threads, the caller's among them.
 class Workers {
  public:
-  /// 0 means one for each core.
+  /// 0 means one for each core, within a container's CPU quota.
   explicit Workers(int threads);
   ~Workers();
 

@@ -80,6 +80,8 @@ weighted = wma(x, n)
 spread = stdev(x, n)
 top = highest(x, n) - total[n]
 longer = timeframe("2m", wma(close, n)[n] - stdev(open, 3))
+others = alma(x, min(n, 600), 0.85, 6) + mean_deviation(x, min(n, 600)) + rank(x, min(n, 600))
+peak = bars_since_highest(round(x / 20) * 0.1 + open - open, min(n, 600))
 state held = max(held[1] * 0.999, x[n]) else x
 long = close > open)";
     expect_the_references_series(Sweep(strategy, bars), strategy);

@@ -68,12 +68,14 @@ std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combina
 }
 
 std::vector<std::uint32_t> folded(const std::vector<std::uint32_t>& order, std::size_t parts) {
+  constexpr std::size_t folds = 6;
   const auto start_of = [&](std::size_t piece) {
-    return order.begin() + static_cast<std::ptrdiff_t>(order.size() * piece / (2 * parts));
+    return order.begin() + static_cast<std::ptrdiff_t>(order.size() * piece / (folds * parts));
   };
   std::vector<std::uint32_t> result;
   for (std::size_t part = 0; part < parts; ++part) {
-    for (const std::size_t piece : {part, 2 * parts - 1 - part}) {
+    for (std::size_t fold = 0; fold < folds; ++fold) {
+      const std::size_t piece = fold * parts + (fold % 2 == 0 ? part : parts - 1 - part);
       result.insert(result.end(), start_of(piece), start_of(piece + 1));
     }
   }

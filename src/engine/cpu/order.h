@@ -15,8 +15,8 @@ namespace hullspeed::cpu {
 /// series.
 std::vector<std::uint32_t> running_order(const Strategy& strategy, const Combinations& combinations);
 
-/// Makes `parts` equal parts that each join a piece from the front to its mirror image from the back. They
-/// then cost alike even if the cost rises along the order.
+/// Deals a few pieces of the order to each of `parts` equal parts, forwards and backwards in turn. They then
+/// cost alike even if the cost changes along the order.
 std::vector<std::uint32_t> folded(const std::vector<std::uint32_t>& order, std::size_t parts);
 
 }  // namespace hullspeed::cpu

@@ -8,24 +8,6 @@
 namespace hullspeed::reference {
 namespace {
 
-/// Oldest first, and summing to 1.
-std::vector<double> bell_weights(std::size_t n, double offset, double sigma) {
-  const auto length = static_cast<double>(n);
-  std::vector<double> weights(n);
-  for (std::size_t i = 0; i < n; ++i) {
-    const double distance = (static_cast<double>(i) - offset * (length - 1)) * sigma / length;
-    weights[i] = -distance * distance / 2;
-  }
-  const double peak = std::ranges::max(weights);  // Taken out, so that a narrow bell does not underflow.
-  CompensatedSum sum;
-  for (double& weight : weights) {
-    weight = std::exp(weight - peak);
-    sum.add(weight);
-  }
-  for (double& weight : weights) weight /= sum.total();
-  return weights;
-}
-
 Value weighted_sum(std::span<const Value> bars, std::span<const double> weights) {
   Total total;
   for (std::size_t i = 0; i < bars.size(); ++i) total.add(bars[i], weights[i]);
@@ -67,6 +49,25 @@ Value bars_since_highest(std::span<const Value> bars) {
 }
 
 }  // namespace
+
+std::vector<double> bell_weights(const plan::Node& alma) {
+  const auto n = static_cast<std::size_t>(alma.n);
+  const double offset = alma.constant.value, sigma = alma.constant.size;
+  const auto length = static_cast<double>(n);
+  std::vector<double> weights(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    const double distance = (static_cast<double>(i) - offset * (length - 1)) * sigma / length;
+    weights[i] = -distance * distance / 2;
+  }
+  const double peak = std::ranges::max(weights);  // Taken out, so that a narrow bell does not underflow.
+  CompensatedSum sum;
+  for (double& weight : weights) {
+    weight = std::exp(weight - peak);
+    sum.add(weight);
+  }
+  for (double& weight : weights) weight /= sum.total();
+  return weights;
+}
 
 void NodeCalculator::run(std::size_t first, const Value* a, const Value* b, const Value* c,
                          std::span<Value> out) {
@@ -121,7 +122,7 @@ void NodeCalculator::run(std::size_t first, const Value* a, const Value* b, cons
     case Op::lowest: return each_window(extreme<smaller>);
     case Op::alma:
       return each_window([&](std::span<const Value> bars) {
-        if (weights_.empty()) weights_ = bell_weights(n, node_.constant.value, node_.constant.size);
+        if (weights_.empty()) weights_ = bell_weights(node_);
         return weighted_sum(bars, weights_);
       });
     case Op::mean_deviation: return each_window(mean_deviation);

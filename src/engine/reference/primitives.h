@@ -98,6 +98,9 @@ struct Crossing {
   }
 };
 
+/// Oldest first, and summing to 1.
+std::vector<double> bell_weights(const plan::Node& alma);
+
 class Sampler;
 
 /// Computes one node from the values of its operands, a run of bars at a time.

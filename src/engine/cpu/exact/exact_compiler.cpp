@@ -5,6 +5,7 @@
 #include "engine/cpu/conditions/logic_compiler.h"
 #include "engine/cpu/exact/filter_compiler.h"
 #include "engine/cpu/exact/kernel_forms.h"
+#include "engine/cpu/exact/latest_highest.h"
 #include "engine/cpu/stepper/state_compiler.h"
 
 namespace hullspeed::cpu {
@@ -88,6 +89,36 @@ Exact ExactCompiler::choice(const plan::Node& node) {
     const Operand set = (which.negated ? no : yes).in(tile), clear = (which.negated ? yes : no).in(tile);
     tile.kernels.choose(truths.answers, truths.defined, set, clear, out, tile.bars);
   });
+}
+
+/// In pieces, since a long window makes this a step that can outlast a user's patience.
+Exact ExactCompiler::direct_window(const plan::Node& node) {
+  const Exact oldest = filled(node.a).lagged(node.look_back());
+  return add_step(
+      {oldest.array}, [oldest, &node, weights = std::vector<double>()](Tile& tile, Output out) mutable {
+        if (node.op == Op::alma && weights.empty()) weights = reference::bell_weights(node);
+        const Operand all = oldest.in(tile);
+        for (std::size_t bar = 0; bar < tile.bars; bar += 64) {
+          const Operand in{all.value + bar, all.size + bar};
+          const Output piece{out.value + bar, out.size + bar};
+          if (node.op == Op::alma) {
+            tile.kernels.weighted_sums(in, weights, piece, 64);
+          } else {
+            (node.op == Op::rank ? tile.kernels.ranks : tile.kernels.mean_deviations)(in, node.n, piece, 64);
+          }
+          if (tile.monitor) tile.monitor->check();
+        }
+      });
+}
+
+Exact ExactCompiler::bars_since_highest(const plan::Node& node) {
+  const Exact x = filled(node.a), highest = window(Op::highest, node.a, node.n);
+  x.look_back(node.look_back());
+  return add_step({x.array, highest.array},
+                  [=, state = LatestHighest(node.n)](Tile& tile, Output out) mutable {
+                    state.run(tile, x.in(tile), highest.in(tile), out);
+                    if (tile.monitor) tile.monitor->check();
+                  });
 }
 
 /// Serves any window of one series.
@@ -235,9 +266,9 @@ Exact ExactCompiler::compile(NodeId id) {
     case Op::lowest: return window(node.op, node.a, node.n);
     case Op::alma:
     case Op::mean_deviation:
-    case Op::percentile:
-    case Op::rank:
-    case Op::bars_since_highest: return window_by_reference(node);
+    case Op::rank: return direct_window(node);
+    case Op::percentile: return window_by_reference(node);
+    case Op::bars_since_highest: return bars_since_highest(node);
     case Op::smooth:
     case Op::smooth_over_gaps: return {filters_->values(id)};
     case Op::value_when: return value_when(node);

@@ -53,6 +53,8 @@ class ExactCompiler : Pass {
   Exact by_formula(const plan::Node& node);
   Exact from_condition(NodeId id);
   Exact choice(const plan::Node& node);
+  Exact direct_window(const plan::Node& node);
+  Exact bars_since_highest(const plan::Node& node);
   Exact window_by_reference(const plan::Node& node);
   Exact value_when(const plan::Node& node);
   Exact sum_since(const plan::Node& node);

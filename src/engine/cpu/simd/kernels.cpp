@@ -34,6 +34,7 @@ constexpr std::size_t lanes = hn::MaxLanes(d);
 #include "engine/cpu/simd/transpose-inl.h"
 #include "engine/cpu/simd/exact-inl.h"
 #include "engine/cpu/simd/windows-inl.h"
+#include "engine/cpu/simd/direct_windows-inl.h"
 #include "engine/cpu/simd/recursive-inl.h"
 #include "engine/cpu/simd/striped-inl.h"
 #include "engine/cpu/simd/signals-inl.h"
@@ -52,6 +53,9 @@ Kernels table() {
           choose,
           join_parts,
           finish_window,
+          weighted_sums,
+          mean_deviations,
+          ranks,
           value_when,
           smooth,
           compare_with_smoothed,

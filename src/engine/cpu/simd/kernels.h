@@ -140,6 +140,10 @@ struct Kernels {
                      Output more, std::size_t bars);
   /// The values of the window that is made of these parts, the newest first.
   void (*finish_window)(SummedWindow kind, std::span<const WindowPart> parts, Output out, std::size_t bars);
+  // `oldest` is the first bar of the first window.
+  void (*weighted_sums)(Operand oldest, std::span<const double> weights, Output out, std::size_t bars);
+  void (*mean_deviations)(Operand oldest, std::size_t n, Output out, std::size_t bars);
+  void (*ranks)(Operand oldest, std::size_t n, Output out, std::size_t bars);
   /// `x` where the condition holds, undefined where it is, and otherwise the last of those, from `held` on.
   void (*value_when)(const Truths& when, Operand x, Value held, Output out, std::size_t bars);
   /// A filter whose input holds an undefined value ends on an undefined y, and its output is then void.
