@@ -108,11 +108,13 @@ class Engine {
   /// For people: `cpu (AVX2, 2 threads)`.
   virtual std::string describe() const = 0;
   virtual Outcome run(const Job& job) = 0;
+  /// How many combinations a job should have, to keep the engine busy.
+  virtual std::uint64_t preferred_batch() const { return 65536; }
 };
 
 struct EngineOptions {
   std::string engine = "auto";     ///< auto, cpu, gpu or reference.
-  int threads = 0;                 ///< 0 uses every core.
+  int threads = 0;                 ///< 0 uses every core, within a container's CPU quota.
   std::string device;              ///< A GPU's id, such as `cuda:0`.
   std::string precision = "auto";  ///< On a GPU: auto, fp32 or fp64.
   std::string simd;                ///< Forces one of simd_targets().

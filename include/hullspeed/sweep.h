@@ -29,7 +29,8 @@ struct SweepOptions : StudyOptions {
   std::uint64_t min_trades = 0;      ///< With `sort` or `top`, leaves out rows with fewer closed trades.
   std::optional<GridSpan> points;    ///< Sweeps a part of the grid.
   std::filesystem::path checkpoint;  ///< Saves finished work there, and resumes from it.
-  std::uint64_t batch = 65536;       ///< The most grid points that the engine is given at once.
+  std::uint64_t batch =
+      0;  ///< The most grid points that the engine is given at once. 0 leaves it to the engine.
 };
 
 struct SweepResult {

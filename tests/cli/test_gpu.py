@@ -3,6 +3,8 @@
 import csv
 import io
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -91,3 +93,30 @@ def test_the_cuda_launcher_gives_the_reference_trades(cli, mock, card, fp64, pre
 def test_a_failed_cuda_call_is_named_and_nothing_leaks(cli, mock, function):
     message = cli.refusal("sweep", *ON_CUDA, env={**mock, "MOCK_CUDA_FAILS": function})
     assert f"{function} failed: out of memory" in message
+
+
+def test_a_driver_that_is_older_than_nvrtc_is_named(cli, mock):
+    message = cli.refusal("sweep", *ON_CUDA, env={**mock, "MOCK_CUDA_VERSION": "10020"})
+    assert "is newer than the driver, which is for CUDA 10.2" in message
+
+
+def test_calls_from_python_share_one_context(mock):
+    script = """
+import hullspeed
+for _ in range(3):
+    hullspeed.sweep("long = close > open", hullspeed.synth(100), device="cuda:0")
+"""
+    environment = {**mock, "MOCK_CUDA_REPORTS": "1"}
+    ran = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True
+    )
+    assert ran.stderr.count("new context") == 1
+
+
+def test_auto_keeps_a_checkpointed_sweep_on_one_engine(cli, mock):
+    # Just wide enough for `auto` to take up a GPU.
+    (cli.folder / "wide.strategy").write_text("param fee = 0..1% count 40000\nlong = bar_number > 5")
+    cli("synth", "--bars", "130000", "-o", "long.csv")
+    sweep = ("sweep", "wide.strategy", "long.csv", "--threads", "1", "--top", "1", "--metrics", "trades")
+    assert " on gpu " in cli(*sweep, env=mock).stderr
+    assert " on cpu " in cli(*sweep, "--checkpoint", "saved.db", env=mock).stderr

@@ -19,6 +19,8 @@ class Automatic final : public Engine {
 
   std::string describe() const override { return gpu_ ? gpu_->describe() : cpu_->describe() + excuse_; }
 
+  std::uint64_t preferred_batch() const override { return (gpu_ ? gpu_ : cpu_)->preferred_batch(); }
+
   Outcome run(const Job& job) override {
     const bool may_use_gpu = gpu_ || (open_ && is_wide(job));
     if (!may_use_gpu || !unsupported_feature(job).empty()) return cpu_->run(job);

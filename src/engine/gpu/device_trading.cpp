@@ -20,6 +20,7 @@ Tally unwired(const wire::Tally& sums) {
 
 /// Guessing doubles the work, which pays only while a thread for each trader would leave a device idle.
 constexpr std::size_t most_guessing_traders = 8192;
+constexpr std::uint64_t steps_a_bar = 4, stretch_bars = wire::stretch_bars;
 
 wire::Setup wired(const plan::Setup& setup, const Schedule& schedule) {
   const auto rules = [&](const plan::Rules& side) {
@@ -77,6 +78,9 @@ DeviceTrading::DeviceTrading(const Job& job, const Market& market, const plan::P
   job_.setups = layout.give(std::move(setups));
   job_.spans = layout.give(std::move(spans));
   job_.ranges = job.ranges.size();
+  job_.combinations = plan.setups.size();
+  job_.words = (market.close().size() + wire::word_bars - 1) / wire::word_bars;
+  job_.signals = layout.reserve(job_.words * job_.combinations * sizeof(wire::Signals));
   job_.close = layout.lend(market.close());
   if (fills_at_open) job_.fill_open = layout.lend(market.fills(plan::Fill::next_open));
   if (has_stops) {
@@ -86,10 +90,10 @@ DeviceTrading::DeviceTrading(const Job& job, const Market& market, const plan::P
   }
   if (needs >= Needs::days) job_.day_ends = layout.give(day_end_bits(market));
   job_.needs_equity = needs >= Needs::equity;
-  if (longest_range_ > wire::stretch_bars && count_ <= most_guessing_traders) {
-    job_.stretches = (longest_range_ + wire::stretch_bars - 1) / wire::stretch_bars;
-    job_.guesses = layout.reserve(count_ * job_.stretches * sizeof(wire::Guess));
-  }
+  if (stretches() > 1 && count_ <= most_guessing_traders)
+    job_.guesses = layout.reserve(count_ * stretches() * sizeof(wire::Guess));
+  job_.progress = layout.reserve(count_ * sizeof(wire::Progress));
+  job_.unfinished = layout.reserve(sizeof(wire::u32));
   job_.sums = layout.reserve(count_ * sizeof(wire::Tally));
   if (job.keep_trades) {
     // A bar can close two trades, by an order and then by a stop. So any one trader's fit, and usually
@@ -101,13 +105,25 @@ DeviceTrading::DeviceTrading(const Job& job, const Market& market, const plan::P
   job_offset_ = layout.give(std::vector{job_});
 }
 
+void DeviceTrading::trade(Runner::Lock& device, std::size_t begin, std::size_t end) const {
+  const std::uint64_t bars =
+      std::min<std::uint64_t>(longest_range_, stretch_bars * wire::stretches_in_a_launch);
+  std::uint64_t launches = 0;
+  do {
+    // A trader may start again once.
+    if (launches > 2 * (stretches() / wire::stretches_in_a_launch + 1))
+      throw Error("The GPU does not finish its trades. Its driver may be faulty; use --engine cpu.");
+    device.write(job_.unfinished, std::vector<wire::u32>{0});
+    device.run(Stage{Kernel::trade, job_offset_, launches++, end, steps_a_bar * bars, begin});
+  } while (device.read<wire::u32>(job_.unfinished, 1).front() > 0);
+}
+
 std::vector<Tally> DeviceTrading::tally(Runner::Lock& device) const {
-  const std::uint64_t steps_a_bar = 4;
-  if (job_.guesses != 0) {
-    device.run(
-        Stage{Kernel::guess, job_offset_, 1, count_ * job_.stretches, steps_a_bar * 2 * wire::stretch_bars});
-  }
-  device.run(Stage{Kernel::trade, job_offset_, 1, count_, steps_a_bar * longest_range_});
+  const std::uint64_t sectors = (job_.words + wire::words_in_a_sector - 1) / wire::words_in_a_sector;
+  device.run(Stage{Kernel::signals, job_offset_, 1, job_.combinations * sectors, wire::word_bars});
+  if (job_.guesses != 0)
+    device.run(Stage{Kernel::guess, job_offset_, 1, count_ * stretches(), steps_a_bar * 2 * stretch_bars});
+  trade(device, 0, count_);
   std::vector<Tally> tallies(count_);
   std::ranges::transform(device.read<wire::Tally>(job_.sums, count_), tallies.begin(), unwired);
   return tallies;
@@ -131,11 +147,7 @@ std::vector<std::vector<Trade>> DeviceTrading::list_trades(Runner::Lock& device,
     if (end == begin)
       throw Error("The GPU reported more trades than there can be. Its driver may be faulty.");
     device.write(firsts_ + begin * sizeof(wire::u64), firsts);
-    device.run(Stage{.kernel = Kernel::trade,
-                     .table = job_offset_,
-                     .threads = end,
-                     .steps = longest_range_,
-                     .first = begin});
+    trade(device, begin, end);
     const auto closed = device.read<wire::ClosedTrade>(job_.closed, total);
     for (std::size_t trader = begin; trader < end; ++trader) {
       const auto own = std::span(closed).subspan(firsts[trader - begin], std::size_t(tallies[trader].trades));

@@ -30,6 +30,10 @@ class DeviceTrading {
   std::vector<std::vector<Trade>> list_trades(Runner::Lock& device, const std::vector<Tally>& tallies) const;
 
  private:
+  std::uint64_t stretches() const { return (longest_range_ + wire::stretch_bars - 1) / wire::stretch_bars; }
+  /// Takes those traders to the ends of their ranges.
+  void trade(Runner::Lock& device, std::size_t begin, std::size_t end) const;
+
   std::size_t count_;
   std::uint64_t longest_range_ = 0;
   std::uint64_t room_for_trades_ = 0;

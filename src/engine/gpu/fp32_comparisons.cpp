@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/cpu/words.h"
 #include "engine/gpu/schedule/bounds.h"
 
 namespace hullspeed::gpu {
@@ -21,21 +22,34 @@ std::vector<plan::NodeId> comparisons_of_windows(const plan::Plan& plan, std::sp
   return comparisons;
 }
 
-cpu::ProvenComparison unpacked(plan::NodeId node, std::span<const wire::Bits> words, std::size_t bars) {
-  const std::size_t count = (bars + 63) / 64;
-  cpu::ProvenComparison bits{node, std::vector<std::uint64_t>(count), std::vector<std::uint64_t>(count)};
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t in_data =
-        bars - 64 * i < 64 ? (std::uint64_t{1} << bars % 64) - 1 : ~std::uint64_t{0};
-    bits.above[i] = (words[2 * i].yes | std::uint64_t{words[2 * i + 1].yes} << 32) & in_data;
-    bits.below[i] = (words[2 * i].no | std::uint64_t{words[2 * i + 1].no} << 32) & in_data;
+/// Writes one tile, from its list of changes.
+void unlist(const std::uint16_t* list, cpu::Bar bars, cpu::Word* above, cpu::Word* below) {
+  const std::span entries(list + 1, *list);
+  if (entries.size() == wire::unlisted_tile) {
+    for (cpu::Bar bar = 0; bar < bars; bar += 16) {
+      const std::size_t first = bar / wire::word_bars * 4 + bar / 16 % 2;
+      above[bar / 64] |= cpu::Word{entries[first]} << bar % 64;
+      below[bar / 64] |= cpu::Word{entries[first + 2]} << bar % 64;
+    }
+    for (cpu::Word* words : {above, below}) cpu::assign(words, bars, (bars + 63) / 64 * 64, false);
+    return;
   }
-  return bits;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const cpu::Bar end = i + 1 < entries.size() ? entries[i + 1] / 4 : bars;
+    if (entries[i] % 4 != 0) cpu::assign(entries[i] % 2 != 0 ? above : below, entries[i] / 4, end, true);
+  }
 }
 
 void add_proofs(Runner& runner, const plan::Plan& plan, std::span<const plan::NodeId> nodes,
                 std::span<const double> errors, Monitor* monitor, std::vector<cpu::ProvenComparison>& all) {
-  const Schedule work = schedule(plan, nodes, errors, Precision::fp32);
+  Schedule work = schedule(plan, nodes, errors, Precision::fp32);
+  const std::size_t bars = plan.frames[0].count, tiles = tiles_of(bars), lists = nodes.size() * tiles;
+  const wire::ChangeLists changes{
+      work.operand(nodes[0]) - wire::kind_bits, work.layout.reserve(lists * sizeof(wire::u32)),
+      work.layout.reserve(lists * (wire::unlisted_tile + 1) * sizeof(std::uint16_t)),
+      work.layout.give(std::vector<wire::u32>{0}), bars};
+  work.stages.push_back(
+      {Kernel::changes, work.layout.give(std::vector{changes}), lists, lists, wire::tile_bars});
   if (const std::size_t parts = runner.parts_for(work.layout.size(), nodes.size()); parts > 1) {
     for (std::size_t part = 0; part < parts; ++part) {
       const std::size_t begin = nodes.size() * part / parts, end = nodes.size() * (part + 1) / parts;
@@ -43,15 +57,22 @@ void add_proofs(Runner& runner, const plan::Plan& plan, std::span<const plan::No
     }
     return;
   }
-  const std::size_t bars = plan.frames[0].count, words = words_of(bars);
-  std::vector<wire::Bits> bits;
+  std::vector<wire::u32> places;
+  std::vector<std::uint16_t> entries;
   {
     Runner::Lock device(runner, monitor);
     device.run(work);
-    bits = device.read<wire::Bits>(work.operand(nodes[0]) - wire::kind_bits, nodes.size() * words);
+    places = device.read<wire::u32>(changes.places, lists);
+    entries = device.read<std::uint16_t>(changes.entries, device.read<wire::u32>(changes.count, 1).front());
   }
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    all.push_back(unpacked(nodes[i], std::span(bits).subspan(i * words, words), bars));
+    const std::vector<cpu::Word> none((bars + 63) / 64);
+    cpu::ProvenComparison& bits = all.emplace_back(cpu::ProvenComparison{nodes[i], none, none});
+    for (std::size_t tile = 0, first = 0; tile < tiles; ++tile, first += wire::tile_bars) {
+      unlist(&entries[places[i * tiles + tile]],
+             static_cast<cpu::Bar>(std::min<std::size_t>(bars - first, wire::tile_bars)),
+             &bits.above[first / 64], &bits.below[first / 64]);
+    }
   }
 }
 

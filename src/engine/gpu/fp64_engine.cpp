@@ -10,6 +10,9 @@
 namespace hullspeed::gpu {
 namespace {
 
+/// Enough to fill a large card.
+constexpr std::size_t traders_in_a_batch = 65536;
+
 /// One job. Several threads plan and schedule batches while one of them has the device.
 class Fp64Run {
  public:
@@ -22,8 +25,7 @@ class Fp64Run {
         bases_(bases_of(job, market_)) {}
 
   Outcome all(const Workers& workers) && {
-    // Enough traders to fill a large card, and few enough that planning overlaps the device's work.
-    const std::size_t batch = std::max<std::size_t>(65536 / job_.ranges.size(), 1);
+    const std::size_t batch = std::max<std::size_t>(traders_in_a_batch / job_.ranges.size(), 1);
     const std::size_t count = job_.combinations.count;
     workers.run((count + batch - 1) / batch,
                 [&](std::size_t index) { run_batch(index * batch, std::min(count, (index + 1) * batch)); });
@@ -103,6 +105,10 @@ class Fp64Engine final : public Engine {
 
   std::string describe() const override {
     return fmt::format("gpu ({}, {}, fp64)", runner_->info().id, runner_->info().name);
+  }
+  /// Two batches for each thread, so that the device need not wait while they plan.
+  std::uint64_t preferred_batch() const override {
+    return traders_in_a_batch * std::min(2 * workers_.count(), 16);
   }
   Outcome run(const Job& job) override { return Fp64Run(*runner_, job).all(workers_); }
 

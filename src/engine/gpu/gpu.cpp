@@ -25,6 +25,7 @@ class CheckedEngine final : public Engine {
   explicit CheckedEngine(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
 
   std::string describe() const override { return engine_->describe(); }
+  std::uint64_t preferred_batch() const override { return engine_->preferred_batch(); }
   Outcome run(const Job& job) override {
     if (const std::string feature = unsupported_feature(job); !feature.empty()) {
       throw Error(fmt::format("{}: the GPU engine cannot run {}. Use --engine cpu, or auto.",

@@ -17,7 +17,7 @@ struct DeviceInfo {
   std::string name;
   bool is_gpu = false;  ///< PoCL's device, for one, is the CPU.
   bool fp64 = false;
-  bool slow_fp64 = false;  ///< Known to run doubles at a small fraction of the speed of floats.
+  bool slow_fp64 = false;  ///< Known or likely to run doubles at a small fraction of the speed of floats.
   std::uint64_t memory = 0;
 };
 

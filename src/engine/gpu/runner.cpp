@@ -14,6 +14,17 @@ std::unique_ptr<Runner> open_runner(const EngineOptions& options, std::uint64_t 
   return std::make_unique<Runner>(info, choose_precision(info, options.precision), memory_limit);
 }
 
+std::uint64_t LaunchSize::threads_of(std::uint64_t steps_each) const {
+  return std::clamp<std::uint64_t>(steps / std::max<std::uint64_t>(steps_each, 1) / group_size * group_size,
+                                   least_threads, 1 << 30);
+}
+
+// A card without fast fp64 may drive a display, whose watchdog ends a launch after about two seconds.
+LaunchSize launch_size(const DeviceInfo& device) {
+  if (!device.is_gpu) return {1ULL << 26, 1 << 8};
+  return device.fp64 && !device.slow_fp64 ? LaunchSize{1ULL << 32, 1 << 17} : LaunchSize{1ULL << 29, 1 << 10};
+}
+
 Runner::Runner(DeviceInfo info, Precision precision, std::uint64_t memory_limit)
     : info_(std::move(info)), precision_(precision) {
   const int index = std::stoi(info_.id.substr(info_.id.find(':') + 1));
@@ -43,15 +54,10 @@ void Runner::Lock::run(const Schedule& schedule) {
 
 void Runner::Lock::run(const Stage& stage) {
   for (const HostWork& work : stage.host_work) run_on_host(work);
-  // A fraction of a second's work, unless that is too few threads to fill the device. Short launches also
-  // keep clear of the watchdog on a card that drives a display.
-  const bool is_gpu = runner_.info_.is_gpu;
-  const std::uint64_t most_steps = is_gpu ? 1ULL << 32 : 1ULL << 26;
-  const std::uint64_t fitting =
-      most_steps / std::max<std::uint64_t>(stage.steps, 1) / group_size * group_size;
-  const std::uint64_t piece = std::clamp<std::uint64_t>(fitting, is_gpu ? 1 << 17 : 1 << 8, 1 << 30);
+  const LaunchSize size = launch_size(runner_.info_);
+  const std::uint64_t piece = size.threads_of(stage.steps);
   for (std::uint64_t first = stage.first; first < stage.threads; first += piece) {
-    if (queued_steps_ >= most_steps) {
+    if (queued_steps_ >= size.steps) {
       runner_.device_->wait();
       queued_steps_ = 0;
     }

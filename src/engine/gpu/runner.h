@@ -11,6 +11,15 @@
 
 namespace hullspeed::gpu {
 
+/// How much work one launch takes on. It is a fraction of a second's, so that the monitor can cancel.
+struct LaunchSize {
+  std::uint64_t steps;
+  std::uint64_t least_threads;  ///< With fewer the device would be idle.
+
+  std::uint64_t threads_of(std::uint64_t steps_each) const;
+};
+LaunchSize launch_size(const DeviceInfo& device);
+
 /// An open device, which threads take turns to use.
 class Runner {
  public:
@@ -19,6 +28,8 @@ class Runner {
 
   const DeviceInfo& info() const { return info_; }
   Precision precision() const { return precision_; }
+  /// From the device, so far. Call while no thread has it.
+  std::uint64_t bytes_read() const { return bytes_read_; }
   /// Into how many parts to cut work on `items` that takes so much memory; 1 if it fits.
   /// Throws Error if a single item does not.
   std::size_t parts_for(std::uint64_t bytes, std::size_t items) const;
@@ -36,6 +47,7 @@ class Runner {
     template <typename T>
     std::vector<T> read(std::uint64_t offset, std::size_t count) {
       std::vector<T> values(count);
+      runner_.bytes_read_ += count * sizeof(T);
       runner_.device_->read(offset, std::as_writable_bytes(std::span(values)));
       return values;
     }
@@ -60,6 +72,7 @@ class Runner {
   Precision precision_;
   std::unique_ptr<Device> device_;
   std::uint64_t capacity_;
+  std::uint64_t bytes_read_ = 0;
   std::mutex mutex_;
 };
 

@@ -33,8 +33,8 @@ class BatchRunner {
         job_(job),
         combinations_(combinations),
         rest_(points),
-        most_(std::max<std::uint64_t>(options.batch, 1)),
-        sizer_(options.checkpoint.empty() ? most_ : Workers(options.engine.threads).count(), most_) {
+        batch_(options.batch),
+        sizer_(Workers(options.engine.threads).count(), most()) {
     if (options.checkpoint.empty()) return;
     checkpoint_.emplace(options.checkpoint, job,
                         study::settings_of(job, points, engine.describe(), options.engine.precision));
@@ -51,6 +51,9 @@ class BatchRunner {
   }
 
  private:
+  /// The most grid points in a batch. An engine that moves to a GPU wants more from then on.
+  std::uint64_t most() const { return batch_ > 0 ? batch_ : engine_.preferred_batch(); }
+
   Outcome restore(study::Checkpoint::Batch saved) {
     if (saved.end > rest_.end) throw checkpoint_->damaged();
     combinations_ = job_.strategy.combinations(rest_.begin, saved.end);
@@ -65,14 +68,15 @@ class BatchRunner {
   /// Takes grid points until `require` has allowed enough of them, since only those cost time.
   GridSpan take_points() {
     const std::uint64_t begin = rest_.begin;
-    const std::uint64_t limit = begin + std::min(most_, rest_.end - begin);
+    const std::uint64_t limit = begin + std::min(most(), rest_.end - begin);
+    const std::uint64_t wanted = checkpoint_ ? sizer_.size() : most();
     const auto take = [&](std::uint64_t points) {
       const std::uint64_t end = rest_.begin + std::min(points, limit - rest_.begin);
       return job_.strategy.combinations(std::exchange(rest_.begin, end), end);
     };
-    combinations_ = take(sizer_.size());
-    while (combinations_.count < sizer_.size() && rest_.begin < limit) {
-      const Combinations more = take(sizer_.size() - combinations_.count);
+    combinations_ = take(wanted);
+    while (combinations_.count < wanted && rest_.begin < limit) {
+      const Combinations more = take(wanted - combinations_.count);
       for (std::size_t i = 0; i < more.count; ++i) combinations_.push_back(more[i]);
     }
     return {begin, rest_.begin};
@@ -92,12 +96,20 @@ class BatchRunner {
   Engine& engine_;
   const Job& job_;
   Combinations& combinations_;
-  GridSpan rest_;            ///< The points that are still to come.
-  std::uint64_t most_;       ///< The most grid points in a batch.
-  study::BatchSizer sizer_;  ///< Without a checkpoint it stays at `most_`.
+  GridSpan rest_;  ///< The points that are still to come.
+  std::uint64_t batch_;
+  study::BatchSizer sizer_;  ///< Only for a checkpoint.
   std::uint64_t resumed_ = 0;
   std::optional<study::Checkpoint> checkpoint_;
 };
+
+/// `auto` may change engines between batches, or choose another when the sweep is resumed. But the rows of a
+/// checkpoint must all be one engine's, since engines differ in their last digits.
+EngineOptions engine_for(const SweepOptions& options) {
+  EngineOptions chosen = options.engine;
+  if (!options.checkpoint.empty() && chosen.engine == "auto" && chosen.device.empty()) chosen.engine = "cpu";
+  return chosen;
+}
 
 }  // namespace
 
@@ -123,7 +135,7 @@ SweepResult sweep(const Strategy& strategy, const Bars& bars, const SweepOptions
   if (options.min_trades > 0) metrics.push_back(Metric::trades);
   Combinations combinations;
   const Job job = study::job_for(strategy, bars, combinations, metrics, options);
-  const std::unique_ptr<Engine> engine = make_engine(options.engine);
+  const std::unique_ptr<Engine> engine = make_engine(engine_for(options));
 
   const auto start = SweepClock::now();
   SweepResult result{.metrics = job.metrics,

@@ -1,4 +1,4 @@
-hullspeed_test(gpu FOLDERS engine/gpu LIBRARIES test_support hullspeed_gpu)
+hullspeed_test(gpu FOLDERS engine/gpu LIBRARIES test_support hullspeed_gpu hullspeed_study)
 
 # A stand-in for NVIDIA's driver, which tests/cli/test_gpu.py puts in the command's way. It needs only cuda.h.
 find_path(CUDA_DRIVER_INCLUDE cuda.h PATHS /usr/local/cuda/include)

@@ -2,6 +2,7 @@
 #include "engine/gpu/automatic.h"
 #include "engine/gpu/gpu.h"
 #include "engine/gpu/on_device.h"
+#include "engine/gpu/runner.h"
 
 namespace hullspeed::test {
 namespace {
@@ -35,6 +36,23 @@ TEST(ChoosePrecision, IsFp64WhereThatIsFast) {
   EXPECT_EQ(gpu::choose_precision(consumer, "fp64"), gpu::Precision::fp64);
   EXPECT_THAT([] { gpu::choose_precision(apple(), "fp64"); }, throws_error_saying("has no fp64"));
   EXPECT_THAT([] { gpu::choose_precision(apple(), "fp16"); }, throws_error_saying("no precision 'fp16'"));
+}
+
+TEST(OpenClCards, HaveFastFp64OnlyIfTheirNameSaysSo) {
+  for (const char* name : {"NVIDIA H100 80GB HBM3", "NVIDIA A100-SXM4-40GB", "Tesla V100S-PCIE-32GB",
+                           "gfx90a:sramecc+:xnack-", "Intel(R) Data Center GPU Max 1100"})
+    EXPECT_TRUE(gpu::is_known_for_fast_fp64(name)) << name;
+  for (const char* name : {"NVIDIA GeForce RTX 4090", "NVIDIA RTX A1000", "NVIDIA RTX A3000", "Quadro P1000",
+                           "NVIDIA L4", "gfx1100", "gfx90c", "Intel(R) UHD Graphics 630"})
+    EXPECT_FALSE(gpu::is_known_for_fast_fp64(name)) << name;
+}
+
+TEST(Launches, AreShortOnACardThatMayDriveADisplay) {
+  const gpu::LaunchSize consumer = gpu::launch_size({.is_gpu = true, .fp64 = true, .slow_fp64 = true});
+  for (const std::uint64_t steps : {32, 8192, 320'000})
+    EXPECT_LE(consumer.threads_of(steps) * steps, 1U << 29);
+  EXPECT_EQ(gpu::launch_size(apple()).steps, consumer.steps);
+  EXPECT_GE(gpu::launch_size({.is_gpu = true, .fp64 = true}).threads_of(600'000), 65536);
 }
 
 TEST(Auto, FindsAGpuOnlyIfThereIsARealOne) {

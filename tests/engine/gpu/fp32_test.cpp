@@ -51,6 +51,15 @@ short = sma(close, fast) < timeframe("1h", sma(close, slow))
   EXPECT_EQ(result.unsure, 0);
 }
 
+TEST(Fp32, ReadsBackOnlyWhereTheAnswersChange) {
+  const auto runner = gpu::open_runner(gpu_engine("fp32").options);
+  const Sweep sweep("param n = [100, 200]\nlong = sma(close, 50) > sma(close, n)", synth({.count = 20'000}));
+  const Sureness result = sureness(sweep, *runner);
+  EXPECT_EQ(result.wrong + result.unsure, 0);
+  const std::size_t two_bits_a_bar = result.comparisons * sweep.bars.count / 4;
+  EXPECT_LT(runner->bytes_read(), two_bits_a_bar / 5);
+}
+
 TEST(Fp32, TellsApartPricesThatOneFloatCannot) {
   const Bars bars = bars_of({{"close", {200000.01, 200000.02, 200000.01, 200000.01, 200000.011}}});
   const Sureness result = sureness(Sweep("long = close > sma(close, 2)\nfill = close", bars));

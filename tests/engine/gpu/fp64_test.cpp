@@ -5,6 +5,7 @@
 
 #include "engine/gpu/gpu.h"
 #include "engine/gpu/on_device.h"
+#include "hullspeed/sweep.h"
 
 namespace hullspeed::test {
 namespace {
@@ -93,6 +94,27 @@ long = close > close[1]
 short = not long
 )",
                                     ticked_bars(6000)));
+}
+
+TEST_F(Fp64, CarriesTradersFromOneLaunchToTheNext) {
+  // The larger size is ruined late, and so starts again.
+  expect_as_reference(
+      fp64(), Sweep("param size = [1, 3]\nlong = close > close[300]\nshort = not long\ntrailing_stop = 9%",
+                    synth({.count = 300'000, .volatility = 0.002})));
+}
+
+TEST_F(Fp64, IsGivenSeveralBatchesToPlanAtOnce) {
+  const Strategy strategy = Strategy::parse("param fee = 0..1% count 140000\nlong = close > close[1]");
+  const Bars bars = ticked_bars(8);
+  SweepOptions options;
+  options.metrics = {Metric::trades};
+  options.engine = gpu_engine("fp64").options;
+  options.engine.threads = 2;
+  std::size_t jobs = 0;
+  const ResultTable rows = sweep(strategy, bars, options, [&](const ResultTable&) { ++jobs; }).rows;
+  EXPECT_EQ(jobs, 1);
+  options.engine = {.engine = "cpu"};
+  EXPECT_TRUE(std::ranges::equal(rows["trades"], sweep(strategy, bars, options).rows["trades"]));
 }
 
 TEST_F(Fp64, CutsBatchesToFitTheMemory) {

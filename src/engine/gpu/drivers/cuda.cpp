@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -25,13 +26,13 @@ struct Cuda {
   Library library{"NVIDIA's driver", {"libcuda.so.1"}};
   Function<int(int, const char**)> error_string{library, "cuGetErrorString"};
   Function<int(unsigned)> init{library, "cuInit"};
+  Function<int(int*)> get_version{library, "cuDriverGetVersion"};
   Function<int(int*)> count_devices{library, "cuDeviceGetCount"};
   Function<int(int*, int)> get_device{library, "cuDeviceGet"};
   Function<int(char*, int, int)> get_name{library, "cuDeviceGetName"};
   Function<int(int*, int, int)> get_attribute{library, "cuDeviceGetAttribute"};
   Function<int(std::size_t*, int)> total_memory{library, "cuDeviceTotalMem_v2"};
   Function<int(void**, int)> retain_context{library, "cuDevicePrimaryCtxRetain"};
-  Function<int(int)> release_context{library, "cuDevicePrimaryCtxRelease_v2"};
   Function<int(void*)> push_context{library, "cuCtxPushCurrent_v2"};
   Function<int(void**)> pop_context{library, "cuCtxPopCurrent_v2"};
   Function<int(void**, const void*)> load_module{library, "cuModuleLoadData"};
@@ -59,6 +60,24 @@ struct Cuda {
                             status == out_of_memory ? "; free some GPU memory, or use --engine cpu" : ""));
   }
 
+  /// The one that PyTorch or CuPy in the same process would use. Making it takes some tenths of a second, so
+  /// it is kept until the process ends.
+  void* primary_context(int device) const {
+    static std::mutex mutex;
+    static std::map<int, void*> contexts;
+    const std::scoped_lock lock(mutex);
+    void*& context = contexts[device];
+    if (context == nullptr) (*this)(retain_context, &context, device);
+    return context;
+  }
+
+  CudaTarget target_of(int device) const {
+    int version = 0;
+    (*this)(get_version, &version);
+    return {10 * attribute(capability_major, device) + attribute(capability_minor, device),
+            {version / 1000, version % 1000 / 10}};
+  }
+
   int attribute(int which, int device) const {
     int value = 0;
     (*this)(get_attribute, &value, which, device);
@@ -70,8 +89,7 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) {
     cuda_(cuda_.get_device, &device_, index);
-    // The primary context is the one that PyTorch or CuPy in the same process would use.
-    cuda_(cuda_.retain_context, &context_, device_);
+    context_ = cuda_.primary_context(device_);
   }
 
   /// Nothing can be done about a failure here, so results go unread.
@@ -83,13 +101,11 @@ class CudaDevice final : public Device {
       void* popped = nullptr;
       cuda_.pop_context.call(&popped);
     }
-    cuda_.release_context.call(device_);
   }
 
   void build(Precision precision) {
-    const int capability = 10 * cuda_.attribute(Cuda::capability_major, device_) +
-                           cuda_.attribute(Cuda::capability_minor, device_);
-    const std::string image = compile_for_cuda(kernel_source(Dialect::cuda, precision), capability);
+    const std::string image =
+        compile_for_cuda(kernel_source(Dialect::cuda, precision), cuda_.target_of(device_));
     in_context(cuda_.load_module, &module_, image.data());
     for (const auto& [kernel, name] : kernels_of(precision)) {
       in_context(cuda_.get_function, &functions_[kernel], module_, name);
@@ -163,8 +179,8 @@ std::vector<DeviceInfo> cuda_devices() {
   int count = 0;
   cuda(cuda.count_devices, &count);
   if (count == 0) throw Error("NVIDIA's driver finds no card");
-  require_nvrtc();
   std::vector<DeviceInfo> devices;
+  std::string complaint;
   for (int index = 0; index < count; ++index) {
     int device = 0;
     std::array<char, 256> name{};
@@ -172,6 +188,13 @@ std::vector<DeviceInfo> cuda_devices() {
     cuda(cuda.get_device, &device, index);
     cuda(cuda.get_name, name.data(), static_cast<int>(name.size()) - 1, device);
     cuda(cuda.total_memory, &memory, device);
+    const CudaTarget target = cuda.target_of(device);
+    try {
+      choose_nvrtc(installed_nvrtcs(), target);
+    } catch (const Error& error) {
+      complaint = error.what();
+      continue;
+    }
     devices.push_back({.id = fmt::format("cuda:{}", index),
                        .name = name.data(),
                        .is_gpu = true,
@@ -179,6 +202,7 @@ std::vector<DeviceInfo> cuda_devices() {
                        .slow_fp64 = cuda.attribute(Cuda::single_to_double_ratio, device) > 8,
                        .memory = memory});
   }
+  if (devices.empty()) throw Error(complaint);
   return devices;
 }
 

@@ -46,6 +46,9 @@ inline constexpr std::size_t group_size = 64;
 /// These throw an Error that says why, when there is no device.
 std::vector<DeviceInfo> cuda_devices();
 std::vector<DeviceInfo> opencl_devices();
+/// OpenCL does not tell how fast a card's doubles are, so this goes by its name. Most are 16 to 64 times
+/// slower than its floats.
+bool is_known_for_fast_fp64(const std::string& name);
 
 std::unique_ptr<Device> open_cuda(int index, Precision precision);
 std::unique_ptr<Device> open_opencl(int index, Precision precision);

@@ -1,6 +1,7 @@
 // Drivers are loaded at run time, so that one binary starts on any machine.
 #pragma once
 
+#include <filesystem>
 #include <initializer_list>
 #include <string_view>
 
@@ -18,6 +19,9 @@ class Library {
  private:
   void* handle_ = nullptr;
 };
+
+/// The program or shared library that this code or data is part of.
+std::filesystem::path file_holding(const void* address);
 
 /// A function of a library, with its name for error messages.
 template <typename Signature>

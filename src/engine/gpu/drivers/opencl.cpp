@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <regex>
 
 #include "engine/gpu/drivers/cache.h"
 #include "engine/gpu/drivers/device.h"
@@ -140,16 +141,26 @@ class OpenClDevice final : public Device {
 
 }  // namespace
 
+bool is_known_for_fast_fp64(const std::string& name) {
+  static const std::regex cards(
+      R"(\b(G?[PV]100|A30|A[18]00|G?H[128]00|G?B200|gfx90[68a]|gfx9[45]\d|Instinct|GPU Max)S?\b)");
+  return std::regex_search(name, cards);
+}
+
 std::vector<DeviceInfo> opencl_devices() {
   const OpenCl cl;
   std::vector<DeviceInfo> devices;
   for (cl_device_id device : opencl_handles(cl)) {
     const std::string extensions = cl.ask_text(cl.device_info, device, CL_DEVICE_EXTENSIONS);
     const auto type = cl.ask<cl_device_type>(cl.device_info, device, CL_DEVICE_TYPE);
+    const std::string name = cl.ask_text(cl.device_info, device, CL_DEVICE_NAME);
+    const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
+               fp64 = extensions.find("cl_khr_fp64") != std::string::npos;
     devices.push_back({.id = fmt::format("opencl:{}", devices.size()),
-                       .name = cl.ask_text(cl.device_info, device, CL_DEVICE_NAME),
-                       .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
-                       .fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
+                       .name = name,
+                       .is_gpu = is_gpu,
+                       .fp64 = fp64,
+                       .slow_fp64 = is_gpu && fp64 && !is_known_for_fast_fp64(name),
                        .memory = cl.ask<cl_ulong>(cl.device_info, device, CL_DEVICE_GLOBAL_MEM_SIZE)});
   }
   if (devices.empty()) throw Error("no OpenCL driver offers a device");

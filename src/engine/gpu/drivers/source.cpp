@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/gpu/drivers/device.h"
 #include "engine/gpu/schedule/bounds.h"
 #include "hullspeed/engine.h"
 
@@ -25,6 +26,7 @@ std::string shared_constants(Precision precision) {
   }
   const bool fp64 = precision == Precision::fp64;
   define("FP64", fp64);
+  define("GROUP_SIZE", group_size);
   const double largest = largest_bounded_size(precision);
   return lines + fmt::format(
                      "#define tie_tolerance {0:.17e}{3}\n#define LEAST_SIZE {1:.17e}{3}\n"
@@ -40,11 +42,15 @@ std::vector<std::pair<Kernel, const char*>> kernels_of(Precision precision) {
                                                       {Kernel::bar_by_bar, "bar_by_bar"},
                                                       {Kernel::compare, "compare"},
                                                       {Kernel::envelopes, "envelopes"}};
-  if (precision == Precision::fp32) return kernels;
+  if (precision == Precision::fp32) {
+    kernels.emplace_back(Kernel::changes, "changes");
+    return kernels;
+  }
   kernels.insert(kernels.end(), {{Kernel::exact_windows, "exact_windows"},
                                  {Kernel::smooth, "smooth"},
                                  {Kernel::since, "since"},
                                  {Kernel::logic, "logic"},
+                                 {Kernel::signals, "signals"},
                                  {Kernel::guess, "guess"},
                                  {Kernel::trade, "trade"}});
   return kernels;
@@ -61,6 +67,7 @@ std::string kernel_source(Dialect dialect, Precision precision) {
   append({"#define FORMULA FUNCTION\n", text::series_layout, text::wide});
   fp64 ? append({text::value64, text::value_formulas, text::operations64}) : append({text::value32});
   append({text::series, text::windows, text::compare});
+  if (!fp64) append({text::changes});
   if (fp64) {
     append({text::logic, text::window_formulas, text::exact, text::money_formulas, text::level_formulas,
             text::trading_layout, text::account, text::trader, text::trading});

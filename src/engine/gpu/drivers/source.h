@@ -22,6 +22,8 @@ enum class Kernel : std::uint8_t {
   since,
   logic,
   envelopes,
+  changes,
+  signals,
   guess,
   trade,
 };

@@ -26,7 +26,20 @@ FUNCTION void book_trade(Account* account, double stake, double net, double rati
   account->sums.cash = cash_after_trade(account->sums.cash, stake, net);
 }
 
-FUNCTION void end_day(Account* account, double equity) {
+// All but what end_day() keeps.
+FUNCTION void store_trades_and_equity(const Account* account, GLOBAL Account* stored) {
+  for (int i = 0; i < trade_sum_count; ++i) stored->sums.trade_sums[i] = account->sums.trade_sums[i];
+  for (int i = 0; i < money_sum_count; ++i) stored->sums.money_sums[i] = account->sums.money_sums[i];
+  stored->sums.trades = account->sums.trades;
+  stored->sums.ambiguous = account->sums.ambiguous;
+  stored->sums.equity = account->sums.equity;
+  stored->sums.trough = account->sums.trough;
+  stored->sums.cash = account->sums.cash;
+  stored->peak = account->peak;
+  stored->lowest = account->lowest;
+}
+
+FUNCTION void end_day(GLOBAL Account* account, double equity) {
   const double yesterday = account->yesterday;
   account->yesterday = equity;
   if (yesterday < 0) {
@@ -51,8 +64,8 @@ FUNCTION void mark_equity(Account* account, double equity) {
 // Appends a stretch. All its money scales with the cash at its start, so this differs from trading straight
 // through only by a few roundings a trade. That no longer holds near ruin, where cancellation magnifies them,
 // or near the ends of a double's range; then the answer is false.
-FUNCTION bool append_stretch(Account* whole, const Account* part) {
-  Tally* sums = &whole->sums;
+FUNCTION bool append_stretch(GLOBAL Account* whole, GLOBAL const Account* part) {
+  GLOBAL Tally* sums = &whole->sums;
   for (int i = 0; i < trade_sum_count; ++i) sums->trade_sums[i] += part->sums.trade_sums[i];
   sums->trades += part->sums.trades;
   sums->ambiguous += part->sums.ambiguous;

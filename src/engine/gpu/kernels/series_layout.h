@@ -20,6 +20,20 @@ struct Bits {
   u32 no;
 };
 
+// In fp32 the host reads only where a comparison's answer changes, which is far less to copy. A tile's list
+// is 16-bit entries: their count, and then 4 * bar + 2 * below + above for each change from the bar before,
+// which at the start is in neither. A tile that changes too often has this count, and then its 32 Bits as
+// they are.
+enum { unlisted_tile = word_bars * 4 };
+
+struct ChangeLists {
+  u64 bits;    // Of the first comparison. The others follow it.
+  u64 places;  // A 32-bit index into `entries` for each tile of each comparison.
+  u64 entries;
+  u64 count;  // Of the entries, in 32 bits.
+  u64 bars;
+};
+
 // One node's work.
 struct Task {
   u64 out;

@@ -4,19 +4,17 @@ typedef struct ClosedTrade ClosedTrade;
 typedef struct Position Position;
 typedef struct TradingJob TradingJob;
 typedef struct Setup Setup;
-
-// For each bar of a word, whether a side wants to be in, and whether out.
-typedef struct {
-  u32 in;
-  u32 out;
-} SideSignals;
+typedef struct SideSignals SideSignals;
+typedef struct Signals Signals;
 
 typedef struct {
   GLOBAL const TradingJob* job;
   GLOBAL const Setup* setup;
+  GLOBAL const Signals* signals;  // Its own, in word 0.
   Position position;
-  Account account;
-  GLOBAL ClosedTrade* closed;  // Where to list the next trade, or 0.
+  GLOBAL Account* stored;  // Days are booked here, as they are too few to be worth registers.
+  Account account;         // The rest of it, while bars are being traded.
+  GLOBAL ClosedTrade* closed;  // Where to list its trades, or 0.
 
   // The open trade. All this follows from the position.
   int entry_bar;
@@ -24,13 +22,6 @@ typedef struct {
   struct Levels levels;  // The trailing stop is set anew on each bar.
   Value trailing_distance;
 } Trader;
-
-FUNCTION SideSignals signals_of(Memory memory, GLOBAL const struct Rules* rules, int word) {
-  const Bits hold = load_bits(memory, rules->hold, word);
-  const u32 out = hold.no | load_bits(memory, rules->exit, word).yes;
-  const SideSignals signals = {(hold.yes | load_bits(memory, rules->enter, word).yes) & ~out, out};
-  return signals;
-}
 
 FUNCTION bool holds_by_rule(GLOBAL const Setup* setup, int side) {
   return (side > 0 ? setup->long_side.hold : setup->short_side.hold) != kind_absent;
@@ -68,7 +59,7 @@ FUNCTION void close_trade(Trader* trader, int bar, double price, int reason, boo
   if (trader->closed != 0) {
     const ClosedTrade trade = {trader->entry_price, exit_price,      net, trader->entry_bar, bar, side,
                                (short)reason,       (short)ambiguous};
-    *trader->closed++ = trade;
+    trader->closed[(u64)trader->account.sums.trades - 1] = trade;
   }
   if (reason != reason_signal && holds_by_rule(setup, side)) position->waiting = side;
   position->side = position->signal_bar = 0;
@@ -154,11 +145,11 @@ FUNCTION void mark_close(Memory memory, Trader* trader, int bar, bool ends_day) 
     if (equity == 0) account->sums.cash = trader->stake = trader->units = 0;
   }
   mark_equity(account, equity);
-  if (ends_day) end_day(account, equity);
+  if (ends_day) end_day(trader->stored, equity);
 }
 
 // Trades bars `begin` up to `end`, of a range that ends at `range_end`, from the trader's position and
-// account.
+// stored account.
 FUNCTION void trade_bars(Memory memory, Trader* trader, int begin, int end, int range_end) {
   GLOBAL const Setup* setup = trader->setup;
   const Position* position = &trader->position;
@@ -166,13 +157,14 @@ FUNCTION void trade_bars(Memory memory, Trader* trader, int begin, int end, int 
   const bool needs_equity = trader->job->needs_equity != 0;
   const bool fills_at_open = setup->fills_at_open != 0;
   const u64 day_table = trader->job->day_ends;
+  trader->account = *trader->stored;
   if (position->side != 0) take_up_trade(memory, trader);
 
   int held = 0;
   for (int bar = begin; bar < end;) {
     const int word = bar >> 5, word_end = min((word + 1) * (int)word_bars, end);
-    const SideSignals longs = signals_of(memory, &setup->long_side, word);
-    const SideSignals shorts = signals_of(memory, &setup->short_side, word);
+    const Signals signals = trader->signals[word * trader->job->combinations];
+    const SideSignals longs = signals.longs, shorts = signals.shorts;
     const u32 day_ends = day_table != 0 ? AT(u32, day_table)[word] : 0;
     const u32 due = day_ends | (word_end == end ? 1u << ((end - 1) & 31) : 0);
     for (; bar < word_end; ++bar) {
@@ -195,5 +187,6 @@ FUNCTION void trade_bars(Memory memory, Trader* trader, int begin, int end, int 
       if (needs_equity) mark_close(memory, trader, bar, (day_ends >> (bar & 31) & 1) || bar + 1 == range_end);
     }
   }
-  trader->account.sums.held_closes += held;
+  trader->stored->sums.held_closes += held;
+  store_trades_and_equity(&trader->account, trader->stored);
 }

@@ -2,6 +2,10 @@
 
 // A range is traded in stretches of this many bars, whatever else is in the batch.
 enum { stretch_bars = 1024 };
+// No launch takes a trader through more, so that none lasts long enough to meet a display's watchdog.
+enum { stretches_in_a_launch = 256 };
+// So many words of a condition fill the 32 bytes that a card reads at once.
+enum { words_in_a_sector = 4 };
 
 struct Rules {
   u64 hold;
@@ -59,6 +63,27 @@ struct Account {
   double yesterday;
 };
 
+// For each bar of a word, whether a side wants to be in, and whether out.
+struct SideSignals {
+  u32 in;
+  u32 out;
+};
+
+struct __attribute__((aligned(16))) Signals {
+  struct SideSignals longs;
+  struct SideSignals shorts;
+};
+
+// How far a trader has come. It lies in the device's memory, which spares the registers and lets a launch
+// end.
+struct Progress {
+  struct Account whole;
+  struct Account stretch;
+  struct Position position;
+  int begin;     // The first bar that is still to be traded.
+  int straight;  // Whether one account runs through all the stretches.
+};
+
 // A stretch that was traded from a guess at its first position.
 struct Guess {
   struct Position before;
@@ -76,13 +101,17 @@ struct ClosedTrade {
 // combination and then range.
 struct TradingJob {
   u64 setups, spans, ranges;
+  u64 combinations;
+  u64 words;
+  u64 signals;  // By word, and then by combination, so that neighbouring traders read neighbouring addresses.
   u64 close, fill_open;
   u64 open, high, low;  // What stops see.
   u64 day_ends;         // A bit for each bar, or 0 if no daily returns are needed.
   u64 needs_equity;
-  u64 guesses;  // `stretches` of them for each trader, or 0.
-  u64 stretches;
-  u64 sums;    // One for each trader.
-  u64 firsts;  // For each trader, the index of its first entry in `closed`; or 0 to list no trades.
+  u64 guesses;     // By stretch, and then by trader; or 0.
+  u64 progress;    // One for each trader.
+  u64 unfinished;  // A 32-bit count of the traders who need another launch.
+  u64 sums;        // One for each trader.
+  u64 firsts;      // For each trader, the index of its first entry in `closed`; or 0 to list no trades.
   u64 closed;
 };

@@ -2,6 +2,7 @@
 // ones. It enforces the documented rules of each call, and runs the kernels through OpenCL.
 //
 // MOCK_CUDA_FAILS names a function that fails, and MOCK_CUDA_CARD=consumer gives a card with slow fp64.
+// MOCK_CUDA_VERSION is the driver's, such as 12040. With MOCK_CUDA_REPORTS, it reports each new context.
 #include <cuda.h>
 
 #include <cstdio>
@@ -21,7 +22,7 @@ constexpr std::size_t card_memory = std::size_t{1} << 30;
 
 struct Card {
   ~Card() {
-    if (retained == 0 && allocated == 0 && !module) return;
+    if (retained <= 1 && allocated == 0 && !module) return;
     std::fputs("mock CUDA: a context, module or allocation was never released\n", stderr);
     std::_Exit(70);
   }
@@ -64,6 +65,12 @@ CUresult cuGetErrorString(CUresult error, const char** text) {
 CUresult cuInit(unsigned flags) {
   card.initialised = flags == 0;
   START();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = setting("MOCK_CUDA_VERSION").empty() ? CUDA_VERSION
+                                                  : std::stoi(std::string(setting("MOCK_CUDA_VERSION")));
   return CUDA_SUCCESS;
 }
 
@@ -115,7 +122,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 CUresult cuDevicePrimaryCtxRetain(CUcontext* retained, CUdevice device) {
   START();
   REQUIRE(device == 42, INVALID_DEVICE);
-  ++card.retained;
+  if (card.retained++ == 0)
+    std::fputs(setting("MOCK_CUDA_REPORTS").empty() ? "" : "mock CUDA: new context\n", stderr);
   *retained = context();
   return CUDA_SUCCESS;
 }
