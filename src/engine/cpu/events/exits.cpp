@@ -25,8 +25,10 @@ void ExitFinder::begin_tile(Tile& tile) {
   serial_ = std::uint64_t{++tile.finder_serials} << 32;
   if (!rules_) {
     unstopped_.clear();
+    // A signal on the last bar of all has no open to fill at.
+    const Bar end = std::min(tile.count, std::ssize(context_.fills) - tile.start - context_.delay);
     for (EntrySignal trade = entry_after(tile, *context_.orders, 0, no_side);
-         trade.signal_bar() < tile.count;) {
+         trade.signal_bar() < end;) {
       unstopped_.push_back(trade);
       const Exit& exit = find(tile, trade, {});
       if (exit.bar() == tile.count) break;
