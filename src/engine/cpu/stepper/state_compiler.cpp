@@ -43,7 +43,8 @@ class StateCompiler::Group : public LaneGroup {
   struct Programs {
     std::vector<Stage> stages;
     lanes::Program step;
-    std::vector<bool> is_always_known;  // By root.
+    std::vector<Slot>
+        known;  // By root, or -1 if it always is. Roots that are known on the same bars share one.
   };
 
   Group(const plan::Plan& of_plan, const Shape& of_shape, std::vector<Member> all, lanes::Target target)
@@ -96,8 +97,14 @@ class StateCompiler::Group : public LaneGroup {
       for (std::size_t root = 0; root < results.size(); ++root) {
         const LaneTruth truth = series.truth(shape.roots[root]);
         set_bit(results[root].first, truth.holds);
-        made.is_always_known.push_back(truth.known.is(lanes::everywhere()));
-        if (!made.is_always_known.back()) set_bit(results[root].second, truth.known);
+        if (truth.known.is(lanes::everywhere())) {
+          made.known.push_back(-1);
+          continue;
+        }
+        std::size_t first = 0;
+        while (!series.truth(shape.roots[first]).known.is(truth.known)) ++first;
+        made.known.push_back(results[first].second);
+        if (first == root) set_bit(results[root].second, truth.known);
       }
     } else {
       store_value(step, results.front(), series.number(shape.roots.front()));
@@ -123,17 +130,20 @@ class StateCompiler::Group : public LaneGroup {
                   const Programs& programs) const {
     const std::size_t count = batch.members().size();
     for (std::size_t root = 0; root < results.size(); ++root) {
-      double *holds = batch[results[root].first], *known = batch[results[root].second];
-      const bool is_always_known = programs.is_always_known[root];
+      const double* holds = batch[results[root].first];
+      const double* known = programs.known[root] < 0 ? nullptr : batch[programs.known[root]];
       for (std::size_t lane = 0; lane < count; ++lane) {
         const Root* output = outputs[root * count + lane];
         if (!output) continue;
         BitArray& out = *output->condition.array;
-        out.answers(tile)[word] = lanes::bits_of(std::exchange(holds[lane], 0.0));
-        if (is_always_known) continue;
-        const Word defined = lanes::bits_of(std::exchange(known[lane], 0.0));
-        if (~defined != 0) out.defined_in_part(tile)[word] = defined;
+        out.answers(tile)[word] = lanes::bits_of(holds[lane]);
+        if (known && ~lanes::bits_of(known[lane]) != 0)
+          out.defined_in_part(tile)[word] = lanes::bits_of(known[lane]);
       }
+    }
+    for (const SlotPair& slots : results) {
+      std::fill_n(batch[slots.first], count, 0.0);
+      std::fill_n(batch[slots.second], count, 0.0);
     }
   }
 
