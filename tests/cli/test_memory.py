@@ -46,3 +46,11 @@ def test_resampling_takes_memory_for_the_bars_and_not_for_the_ticks(cli):
             file.writelines(minute.replace("{0}", str(170_000_000 + 6 * at)) for at in range(count))
         peaks.append(peak_memory(cli, "inspect", "ticks.csv", "--resample", "1m"))
     assert peaks[1] < 1.25 * peaks[0]
+
+
+def test_another_symbol_with_finer_bars_takes_memory_only_for_those_that_are_seen(cli):
+    (cli.folder / "finer.strategy").write_text('param n = 2..3\nlong = close > symbol("X", ema(close, n))')
+    cli("synth", "--bars", 200_000, "-o", "minutes.csv")
+    cli("synth", "--bars", 138, "--interval", "1d", "-o", "days.csv")
+    sweep = ("sweep", "finer.strategy", "days.csv", "--with", "X=minutes.csv", "--threads", "1")
+    assert peak_memory(cli, *sweep, "-p", "n=2..101") < 1.5 * peak_memory(cli, *sweep)

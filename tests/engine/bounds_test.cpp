@@ -27,7 +27,7 @@ void check_tile(const cpu::Tile& tile, const cpu::Linear& linear, const Value* e
     const Value right = expected[tile.start + bar];
     const double found =
         bounds.centre + linear.at(tile, bar % tile.stripe * tile.kernels.lanes + bar / tile.stripe);
-    if (!right.defined()) continue;
+    if (!right.defined() || (bounds.has_unknown && std::isnan(found))) continue;
     ++check.bars;
     check.inexact += found != right.value;
     const char* broken =
@@ -67,9 +67,10 @@ void check_plans(std::size_t count, F check_plan) {
     auto [sweep, description] = random_case(seed % 2 == 0 ? Family::linear : Family::general, seed);
     if (seed % 8 == 7) {
       sweep = Sweep(R"(
-param n = [40, 300]
-rare = stdev(if(bar_number == 50 or bar_number == 2050, extra, 0), n)
+param n = [5, 40, 129, 300]
+rare = stdev(if(bar_number == 50 or bar_number == 2050 + n, extra, 0), n)
 long = sma(rare, 7) * sqrt(wma(rare, 3) + rare) > stdev(stdev(rare, n), 9) / sma(close, 3) - 3 * rare[2]
+short = zscore(close + n, n) > sqrt(rare) * stdev(close + n, 9)
 fill = close)",
                     sweep.bars);
     }

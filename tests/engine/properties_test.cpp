@@ -76,6 +76,8 @@ TEST(Properties, WindowsAndLagsOfEveryLengthAreTheReferences) {
     const std::string strategy = "n = " + std::to_string(n) + R"(
 x = if(bar_number == 6000, 0 / 0, close - 30000)
 total = sum(x, n)
+shared = sum(open, n) + sum(open, n + 1) + sum(open, 3) + wma(open, n) + wma(open, n + 1) + wma(open, 3)
+shared_spread = stdev(open, n) + stdev(open, n + 1) + stdev(open, 3)
 weighted = wma(x, n)
 spread = stdev(x, n)
 top = highest(x, n) - total[n]

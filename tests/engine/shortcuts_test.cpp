@@ -127,6 +127,16 @@ fill = close)",
                                    awkward_bars()));
 }
 
+TEST(Shortcuts, ADeviationOfEachCombinationsOwnSeriesHasABound) {
+  const std::string grid = "param a = [1, 2, 3, 9, 40]\nparam n = [4, 300]\nx = extra - extra[a]\n";
+  expect_taken(bounded_deviation, grid + "long = zscore(x, n) > 1\nshort = zscore(x, n) < -1");
+  expect_taken(bounded_deviation,
+               grid + "long = sqrt(abs(sma(x, 3)) * stdev(x, n)) > min(wma(x, 5), stdev(x, n)[2])");
+  expect_taken(bounded_deviation,
+               grid + "long = stdev(x, n) > sma(stdev(x, n), 20)\nstop_loss = stdev(x, n) / close");
+  expect_taken(whole_tile_in_doubt, grid + "long = zscore(if(bar_number == 1000, 1e5 * close, x), n) > 1");
+}
+
 TEST(Shortcuts, ATileOfTiesIsComputedWhole) {
   // Windows of an even length tie on every bar, but for a few around each step.
   std::vector<double> close(9000), extra(9000);

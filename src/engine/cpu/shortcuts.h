@@ -10,6 +10,7 @@ namespace hullspeed::cpu {
 enum class Shortcut : std::uint8_t {
   outer_window_first,    ///< Two nested windows were taken in the other order.
   split_window,          ///< A long window was an exact one that others share, and a short one.
+  bounded_deviation,     ///< A `stdev` was computed from running sums.
   sum_stored,            ///< A sum had too many taps for one pass, and a part of it was stored.
   filter_not_stored,     ///< A filter was compared with its input as it ran.
   filter_chain,          ///< A filter and the arithmetic up to its comparisons ran in lanes.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/components.h"
+#include "engine/cpu/bounded/nonlinear.h"
 #include "engine/cpu/stepper/shape.h"
 
 namespace hullspeed::cpu {
@@ -12,7 +13,7 @@ namespace {
 
 /// A stripe is as long as its taps reach. Beyond this, tiles would leave the cache, and running sums lose
 /// their digits.
-constexpr std::size_t longest_reach = 3072;
+constexpr std::size_t longest_reach = 5120;
 
 /// A constant links nothing, since it may be compared with series of any scale.
 void group_compared(const plan::Plan& plan, std::vector<Traits>& all) {
@@ -136,6 +137,33 @@ void level_components(const plan::Plan& plan, const Components& cycles, std::vec
   for (std::size_t id = 0; id < all.size(); ++id) all[id].level = levels[cycles.of[id]];
 }
 
+/// Chooses the windows that are computed with an error bound.
+class WindowChoice {
+ public:
+  explicit WindowChoice(const plan::Plan& plan) {
+    for (const plan::Node& node : plan.nodes) {
+      if (is_linear_window(node.op) && node.n > split_step) ++sharing_a_split_[split_of(node)];
+      if (node.op == plan::Op::stdev) ++deviations_of_[node.a];
+    }
+  }
+
+  bool is_worth_splitting(const plan::Node& node) {
+    return is_linear_window(node.op) && sharing_a_split_[split_of(node)] >= 3;
+  }
+  /// An exact `stdev` is quick where those of one series share their parts, and no outlier can slow it. So a
+  /// bound serves only where many series have one or two each.
+  bool is_lone_deviation(const plan::Node& node) {
+    return node.op == plan::Op::stdev && deviations_of_.size() >= 4 && deviations_of_[node.a] <= 2;
+  }
+
+ private:
+  using Split = std::tuple<plan::Op, plan::NodeId, std::int32_t>;
+  static Split split_of(const plan::Node& node) { return {node.op, node.a, node.n / split_step}; }
+
+  std::map<Split, int> sharing_a_split_;
+  std::map<plan::NodeId, int> deviations_of_;
+};
+
 }  // namespace
 
 std::vector<Traits> traits_of(const plan::Plan& plan) {
@@ -146,13 +174,7 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
     cycles = components_of(all.size(), [&](plan::NodeId id) { return plan.nodes[id].reads(); });
     mark_cycles(plan, cycles, all);
   }
-  const auto split_of = [](const plan::Node& node) {
-    return std::tuple(node.op, node.a, node.n / split_step);
-  };
-  std::map<std::tuple<Op, plan::NodeId, std::int32_t>, int> sharing_a_split;
-  for (const plan::Node& node : plan.nodes) {
-    if (is_linear_window(node.op) && node.n > split_step) ++sharing_a_split[split_of(node)];
-  }
+  WindowChoice windows(plan);
   for (std::size_t id = 0; id < all.size(); ++id) {
     const plan::Node& node = plan.nodes[id];
     if (node.frame != 0 || node.op == Op::expand) continue;
@@ -167,19 +189,25 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
       source.input_comparisons += node.op == Op::greater && plan::is_filter(plan.nodes[operand].op) &&
                                   plan.nodes[operand].a == (operand == node.a ? node.b : node.a);
       from_window |= source.windowed;
+      traits.may_be_unknown |= source.may_be_unknown;
       if (source.bounded()) reach = std::max(reach, source.reach);
       traits.averaged |= source.averaged;
       traits.level = std::max(traits.level, source.level);
     }
 
     traits.reach = reach + node.look_back();
-    traits.is_split = std::cmp_greater(traits.reach, 2 * split_step) && is_linear_window(node.op) &&
-                      !all[node.a].bounded() && sharing_a_split[split_of(node)] >= 3;
+    traits.is_split = std::cmp_greater(traits.reach, 2 * split_step) && windows.is_worth_splitting(node) &&
+                      !all[node.a].bounded();
     if (traits.is_split) traits.reach = node.n % split_step;
     const bool is_near = traits.reach <= longest_reach;
     traits.linear = is_near && is_linear(plan, node);
-    traits.windowed =
-        is_linear_window(node.op) ? is_near && !is_constant(plan, node.a) : from_window && traits.linear;
+    if (is_linear_window(node.op) || windows.is_lone_deviation(node)) {
+      // One unknown bar would spoil a running sum to the end of its stripe.
+      traits.windowed = is_near && !is_constant(plan, node.a) && !traits.may_be_unknown;
+      traits.may_be_unknown = node.op == Op::stdev;
+    } else {
+      traits.windowed = from_window && (traits.linear || (traits.may_be_unknown && nonlinear_form(node.op)));
+    }
     traits.averaged |= plan::is_filter(node.op) || is_linear_window(node.op) || node.op == Op::stdev;
     traits.level += plan::is_filter(node.op);
     traits.warm_up = warm_up_of(plan, all, node);
@@ -187,6 +215,7 @@ std::vector<Traits> traits_of(const plan::Plan& plan) {
     traits.stepped |= plan.has_states && follows_state(node, all);
     if (traits.stepped) traits.averaged = false;
     if (traits.never_defined || traits.stepped) traits.windowed = traits.linear = false;
+    traits.may_be_unknown &= traits.windowed;
   }
   if (plan.has_states) level_components(plan, cycles, all);
   group_compared(plan, all);

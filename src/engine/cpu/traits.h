@@ -14,9 +14,11 @@ inline constexpr std::int32_t split_step = 512;
 /// What is known of one node before any bar is read.
 struct Traits {
   bool never_defined = false;  ///< Undefined on every bar, such as a window longer than the data.
-  bool windowed = false;       ///< A `sum` or `wma`, or linear in one.
-  bool averaged = false;       ///< Made from a filter or a summed window, so it seldom ties.
-  bool linear = false;         ///< A sum, a lag, or a product with a constant.
+  bool windowed = false;  ///< A window that is computed with an error bound, or made from one in that way.
+  bool may_be_unknown =
+      false;  ///< It is made from such a `stdev`, and so gives up on bars near a zero root or divisor.
+  bool averaged = false;  ///< Made from a filter or a summed window, so it seldom ties.
+  bool linear = false;    ///< A sum, a lag, or a product with a constant.
   /// StateCompiler computes it: it lies on a cycle, reads a state's past, or is made bar by bar from such
   /// nodes that few others read.
   bool stepped = false;

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/window.h"
+#include "engine/cpu/bounded/nonlinear.h"
 
 namespace hullspeed::cpu {
 namespace {
@@ -91,6 +92,34 @@ StripedArray* BoundedCompiler::add_scan(const Linear& of, int order) {
   return out;
 }
 
+StripedArray* BoundedCompiler::add_operand(const Linear& of) {
+  StripedArray* out = &arrays_.emplace_back();
+  use(of, out);
+  steps_.add({out}, [of, out](Tile& tile) { store_operand(tile, of, *out); });
+  return out;
+}
+
+StripedArray* BoundedCompiler::add_deviation(const Linear& of, std::size_t n) {
+  steps_.shortcuts().add(Shortcut::bounded_deviation);
+  const bool stored = of.taps().size() == 1 && of.taps().front().weight == 1;
+  StripedArray* in = stored ? of.taps().front().array : add_scan(of, 0);
+  const std::size_t lag = stored ? of.taps().front().lag : 0;
+  StripedArray* out = &arrays_.emplace_back();
+  dependencies_.push_back({out, in, lag + n - 1});
+  use(of);
+  steps_.add({in, out},
+             [=](Tile& tile) { store_deviation(tile, in->row(tile, out->pad + lag), of.bounds(), n, *out); });
+  return out;
+}
+
+StripedArray* BoundedCompiler::add_nonlinear(Nonlinear op, StripedArray* left, StripedArray* right) {
+  StripedArray* out = &arrays_.emplace_back();
+  dependencies_.push_back({out, left, 0});
+  dependencies_.push_back({out, right, 0});
+  steps_.add({left, right, out}, [=](Tile& tile) { store_nonlinear(tile, op, *left, *right, *out); });
+  return out;
+}
+
 Linear BoundedCompiler::sum_of(const Linear& a, const Linear& b, double sign) {
   Linear sum = a.plus(b, sign);
   if (sum.taps().size() <= max_taps) return sum;
@@ -162,7 +191,12 @@ Linear BoundedCompiler::compile(NodeId id) {
   if (node.op == Op::sum || node.op == Op::wma) {
     return traits_[id].goes_first ? commuted_window(node) : window(node.op, node.a, node.n);
   }
+  if (node.op == Op::stdev) return Linear::of(add_deviation(a, node.n));
   const Linear* b = node.b == plan::no_node ? nullptr : &linear(node.b);
+  if (!traits_[id].linear) {
+    StripedArray* left = add_operand(a);
+    return Linear::of(add_nonlinear(nonlinear_form(node.op).value(), left, b ? add_operand(*b) : left));
+  }
   if (!b) return node.op == Op::lag ? a.lagged(node.n) : a.times(datum(-1));
   if (node.op == Op::add || node.op == Op::subtract) return sum_of(a, *b, node.op == Op::add ? 1 : -1);
   const plan::Node& right = plan_.nodes[node.b];

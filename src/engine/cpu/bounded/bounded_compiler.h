@@ -9,7 +9,7 @@
 
 namespace hullspeed::cpu {
 
-/// The pass that computes `sum`, `wma` and what is linear in them, as a few taps on running sums.
+/// The pass that computes the nodes for which Traits::bounded() holds, mostly as a few taps on running sums.
 /// Its results are not the reference's, but come with a bound on their distance from those.
 class BoundedCompiler : Pass {
  public:
@@ -56,6 +56,9 @@ class BoundedCompiler : Pass {
   /// `made_from` is for a leaf that is in no footprint, and is one that is.
   StripedArray* add_stripes(Leaf* leaf, const Leaf* made_from = nullptr);
   StripedArray* add_scan(const Linear& of, int order);
+  StripedArray* add_operand(const Linear& of);
+  StripedArray* add_deviation(const Linear& of, std::size_t n);
+  StripedArray* add_nonlinear(Nonlinear op, StripedArray* left, StripedArray* right);
 
   ExactCompiler& exact_;
   ReferenceFallback fallback_;

@@ -114,8 +114,8 @@ Linear Linear::through_window(StripedArray* sums, double gain) const {
 // - A tap weight has been rounded at most twice for each level of depth, and summing the taps rounds once for
 //   each. Each rounding is at most u * tap_weight * largest.
 // - The reference rounds as window::most_roundings() says, and at most 4 more times a level. The centre takes
-// 3 more. Each is at most u * size. Another 24
-//   cover adding the centre up and summing the taps on top of it.
+//   3 more. Each is at most u * size. Another 24 cover adding the centre up and summing the taps on top of
+//   it.
 Bounds Linear::bounds() const {
   Bounds result{.centre = constant_, .size = constant_size_};
   double stored = 0;
@@ -126,6 +126,7 @@ Bounds Linear::bounds() const {
     result.radius += part.spread * source.radius;
     result.error += part.spread * source.error;
     result.size += part.spread * source.size;
+    result.has_unknown |= source.has_unknown;
     stored += part.tap_weight * part.array->largest;
     known &= source.size < ordinary && source.error < ordinary;
   }

@@ -13,10 +13,11 @@ inline constexpr double unit_roundoff = 0x1p-53;
 
 /// What holds for a series x on every defined bar of one tile and its look-back.
 struct Bounds {
-  double centre = 0;  ///< Taken off before x is stored or summed, to keep the numbers small.
-  double radius = 0;  ///< At least |x - centre|, for both the computed x and the reference's.
-  double error = 0;   ///< At least |computed x - the reference's x|. Infinite if nothing is known.
-  double size = 0;    ///< At least the reference's size of x, and also |x|, which may be larger.
+  double centre = 0;         ///< Taken off before x is stored or summed, to keep the numbers small.
+  double radius = 0;         ///< At least |x - centre|, for both the computed x and the reference's.
+  double error = 0;          ///< At least |computed x - the reference's x|. Infinite if nothing is known.
+  double size = 0;           ///< At least the reference's size of x, and also |x|, which may be larger.
+  bool has_unknown = false;  ///< Some computed values are NaN, so only the reference knows them.
 
   /// Two series differ by the tie rule if their computed values differ by more than their two margins.
   double margin() const { return error + 1.01 * tie_tolerance * size; }

@@ -16,7 +16,7 @@ void QuantizedSeries::compute(const Tile& tile) {
   // Scaling the taps rounds once more what the error already allows for, hence the second margin.
   // The kernel rounds to 2^-32 of a code.
   const double slack = 1e-9 + 2 * bounds.margin() * quantizer.codes_per_unit;
-  usable = slack < 0.1 && quantizer.codes_per_unit > 0;
+  usable = !bounds.has_unknown && slack < 0.1 && quantizer.codes_per_unit > 0;
   if (!usable) return;
   Taps taps = linear.taps(tile);
   for (std::size_t i = 0; i < taps.count; ++i) taps.weights[i] *= quantizer.codes_per_unit;

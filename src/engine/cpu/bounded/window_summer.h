@@ -16,18 +16,23 @@ inline void copy_bars(Operand source, std::size_t bars, Output out) {
 /// Values and sizes of some consecutive bars, with room for a kernel to run past the last.
 class Numbers {
  public:
-  /// Makes room for this many, which it leaves as they were.
+  /// Makes room for this many.
   Output resized(std::size_t bars) {
-    const std::size_t length = bars + 64;
-    if (memory_.size() < 2 * length) memory_.resize(2 * length);
-    return {memory_.data(), memory_.data() + memory_.size() / 2};
+    // An odd number of lines keeps values and sizes out of each other's cache sets.
+    const std::size_t lines = (in_whole_words(bars) + 64) / max_lanes + 1;
+    if (memory_.size() < 2 * lines) memory_.resize(2 * lines);
+    auto* values = reinterpret_cast<double*>(memory_.data());
+    return {values, values + memory_.size() / 2 * max_lanes};
   }
 
  private:
-  std::vector<double> memory_;
+  struct alignas(cache_line) Line {
+    std::array<double, max_lanes> numbers;
+  };
+  std::vector<Line> memory_;
 };
 
-/// Computes a `sum` or `wma` as ExactCompiler would, but without keeping anything from earlier tiles.
+/// Computes one `sum`, `wma` or `stdev` in memory of its own, without keeping anything from earlier tiles.
 class WindowSummer {
  public:
   /// `oldest` is the first of the n - 1 + bars values that it reads. It may write 63 bars past the last.

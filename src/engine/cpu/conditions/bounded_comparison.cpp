@@ -75,7 +75,7 @@ void BoundedComparison::by_taps(Tile& tile, const Linear& difference) const {
 void BoundedComparison::with_itself(Tile& tile, const Bounds& bounds) const {
   std::fill_n(above(tile), tile.words, 0);
   std::fill_n(below(tile), tile.words, 0);
-  settle(tile, bounds.error < infinity);
+  settle(tile, !bounds.has_unknown && bounds.error < infinity);
 }
 
 void BoundedComparison::by_codes(Tile& tile, const QuantizedSeries& x, const QuantizedSeries& y) const {

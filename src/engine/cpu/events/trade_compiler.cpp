@@ -79,7 +79,8 @@ RuleOrders& TradeCompiler::orders_of(const plan::Setup& setup) {
   RuleOrders* orders = &place->second;
   if (added) {
     orders->declare_inputs(steps_);
-    steps_.add({orders}, [orders](Tile& tile) {
+    steps_.add({orders}, [this, orders](Tile& tile) {
+      if (!is_traded(tile)) return;
       orders->compute(tile);
       orders->index(tile);
     });
@@ -96,7 +97,9 @@ ExitFinder* TradeCompiler::finder(const ExitContext& context, Reason cause, plan
   ExitFinder* found = &place->second;
   if (added) {
     found->declare_inputs(steps_);
-    steps_.add({found}, [found](Tile& tile) { found->begin_tile(tile); });
+    steps_.add({found}, [this, found](Tile& tile) {
+      if (is_traded(tile)) found->begin_tile(tile);
+    });
   } else {
     steps_.shortcuts().add(Shortcut::shared_exits);
   }

@@ -54,6 +54,9 @@ class TradeCompiler {
   Positions& positions_of(const plan::Setup& setup);
   RuleOrders& orders_of(const plan::Setup& setup);
   ExitFinder* finder(const ExitContext& context, Reason cause, plan::NodeId distance, ExitFinder* rules);
+  bool is_traded(const Tile& tile) const {
+    return std::ranges::any_of(job_.ranges, [&](Range range) { return tile.meets(range); });
+  }
   bool is_series(plan::NodeId id) const {
     return id != plan::no_node && plan_.nodes[id].op != plan::Op::constant;
   }

@@ -296,7 +296,7 @@ std::size_t ExactCompiler::longest_copied_history() const {
 std::size_t ExactCompiler::lay_out() {
   std::size_t bytes = 0;
   for (const ExactArray& array : arrays_) bytes += array.saved_bytes(steps_.tile());
-  for (auto& [number, frame] : timeframes_) bytes += frame.lay_out();
+  for (auto& [number, frame] : timeframes_) bytes += frame.lay_out(steps_.tile());
   return bytes;
 }
 

@@ -31,6 +31,13 @@ Timeframe::Timeframe(const plan::Plan& whole, std::int32_t frame, const Kernels&
     if (node.frame == frame) node.frame = 0;
   }
   compiler_ = std::make_unique<SeriesCompiler>(own, steps_, monitor);
+  steps_.add({}, [this, next = visible_.begin()](Tile& tile) mutable {
+    shown_.clear();
+    for (; next != visible_.end() && *next < tile.start + tile.count; ++next) {
+      if (*next >= 0 && (shown_.empty() || shown_.back() != *next - tile.start))
+        shown_.push_back(*next - tile.start);
+    }
+  });
 }
 
 Timeframe::~Timeframe() = default;
@@ -39,30 +46,37 @@ const reference::RecentValues& Timeframe::require(plan::NodeId operand) {
   const Exact series =
       compiler_->exact.series(part_.roots[std::ranges::lower_bound(operands_, operand) - operands_.begin()]);
   reference::RecentValues& recent = series_[operand];
-  steps_.add({series.array}, [this, series, &recent](Tile& tile) {
-    recent.forget_before(std::min<std::size_t>(first_needed_, tile.start));
-    recent.values.resize(recent.values.size() + tile.count);
+  steps_.add({series.array}, [this, series, &recent](const Tile& tile) {
+    recent.forget_before(std::min(first_needed_, recent.first_bar + recent.values.size()));
     const Operand values = series.in(tile);
-    const std::span added = std::span(recent.values).last(tile.count);
-    for (std::size_t bar = 0; bar < added.size(); ++bar) added[bar] = values[bar];
+    for (const Bar bar : shown_) recent.values.push_back(values[bar]);
   });
   return recent;
 }
 
-std::size_t Timeframe::lay_out() {
+std::size_t Timeframe::lay_out(const Tile& reader) {
   const std::size_t bytes = compiler_->lay_out();
-  const std::size_t kept = std::min(3 * steps_.tile().bars, part_.plan.frames.front().count);
+  const std::size_t kept = std::min(2 * (reader.bars + steps_.tile().bars), part_.plan.frames.front().count);
   return bytes + series_.size() * kept * sizeof(Value);
 }
 
+void Timeframe::move_to(const Tile& tile) {
+  places_.resize(tile.bars);
+  for (Bar bar = 0; bar < tile.count; ++bar) {
+    const Bar now = tile.start + bar;
+    last_place_ += visible_[now] != (now == 0 ? -1 : visible_[now - 1]);
+    places_[bar] = last_place_;
+  }
+  std::fill(places_.begin() + tile.count, places_.end(), last_place_);
+  first_needed_ = std::max(0, places_.front());
+  steps_.run_until(visible_[tile.start + tile.count - 1] + 1, monitor_);
+}
+
 void Timeframe::expand(const Tile& tile, const reference::RecentValues& series, Output out) {
-  const std::span visible = visible_.subspan(tile.start, tile.count);
-  first_needed_ = std::max(0, visible.front());
-  steps_.run_until(visible.back() + 1, monitor_);
+  if (std::exchange(reader_start_, tile.start) != tile.start) move_to(tile);
   std::size_t bar = 0;
-  for (; bar < visible.size() && visible[bar] < 0; ++bar) out.set(bar, {});
-  for (; bar < visible.size(); ++bar) out.set(bar, *series.at(visible[bar]));
-  for (; bar < tile.bars; ++bar) out.set(bar, {out.value[bar - 1], out.size[bar - 1]});
+  for (; bar < tile.bars && places_[bar] < 0; ++bar) out.set(bar, {});
+  for (; bar < tile.bars; ++bar) out.set(bar, *series.at(places_[bar]));
 }
 
 }  // namespace hullspeed::cpu

@@ -63,6 +63,8 @@ Kernels table() {
           extent,
           stripe,
           scan,
+          combine,
+          variance,
           compare,
           quantize,
           compare_quantized,

@@ -39,9 +39,10 @@ inline constexpr std::size_t smoothers_at_once = 8;
 /// One for each bit of a length below `window_block`, and one for the whole blocks.
 inline constexpr std::size_t most_window_parts = 8;
 
-/// The operations that each of two kernels has a form for.
+/// The operations that each of three kernels has a form for.
 enum class Arithmetic : std::uint8_t { negate, abs, sqrt, add, subtract, multiply, divide, min, max };
 enum class SummedWindow : std::uint8_t { sum, wma, stdev };
+enum class Nonlinear : std::uint8_t { abs, sqrt, multiply, divide, min, max };
 
 /// Values and sizes in bar order. A constant has a `mask` of 0, and fills one vector.
 struct Operand {
@@ -161,6 +162,11 @@ struct Kernels {
   void (*stripe)(const double* bars, std::size_t stripe, double centre, double* out, std::size_t rows);
   /// The taps, run through `order` running sums: 0, 1 or 2.
   void (*scan)(const Taps& taps, int order, double* out, std::size_t rows);
+  /// NaN passes on, and stands for a root or divisor below `floor`.
+  void (*combine)(Nonlinear op, const double* a, const double* b, double floor, double* out,
+                  std::size_t rows);
+  /// The population variance of each n rows. Reads n - 1 rows before `in`.
+  void (*variance)(const double* in, std::size_t n, double* out, std::size_t rows);
   /// Marks, in bar order, where the taps exceed margin and where they are below -margin.
   /// Returns whether one or the other holds on every bar.
   bool (*compare)(const Taps& taps, double margin, std::size_t stripe, Word* above, Word* below);

@@ -76,3 +76,42 @@ void scan(const Taps& taps, int order, double* out, std::size_t rows) {
     by_count[taps.count - 1][order](taps, out, rows);
   }
 }
+
+void combine(Nonlinear op, const double* left, const double* right, double floor, double* out,
+             std::size_t rows) {
+  const V least = hn::Set(d, floor), doubt = hn::Set(d, not_a_number);
+  for (std::size_t i = 0; i < rows * lanes; i += lanes) {
+    const V a = hn::Load(d, left + i), b = hn::Load(d, right + i);
+    V result = doubt;
+    switch (op) {
+      case Nonlinear::abs: result = hn::Abs(a); break;
+      case Nonlinear::sqrt: result = hn::IfThenElse(hn::Gt(a, least), hn::Sqrt(a), doubt); break;
+      case Nonlinear::multiply: result = hn::Mul(a, b); break;
+      case Nonlinear::divide: result = hn::IfThenElse(hn::Gt(hn::Abs(b), least), hn::Div(a, b), doubt); break;
+      case Nonlinear::min:
+      case Nonlinear::max:
+        result = op == Nonlinear::min ? hn::Min(a, b) : hn::Max(a, b);
+        result = hn::IfThenElse(hn::And(hn::Eq(a, a), hn::Eq(b, b)), result, doubt);
+    }
+    hn::Store(result, d, out + i);
+  }
+}
+
+void variance(const double* in, std::size_t n, double* out, std::size_t rows) {
+  const double* oldest = in - (n - 1) * lanes;
+  const V share = hn::Set(d, 1.0 / static_cast<double>(n));
+  V sum = hn::Zero(d), squares = hn::Zero(d), leaving = hn::Zero(d);
+  for (const double* row = oldest; row < in; row += lanes) {
+    const V x = hn::Load(d, row);
+    sum = hn::Add(sum, x);
+    squares = hn::MulAdd(x, x, squares);
+  }
+  for (std::size_t i = 0; i < rows * lanes; i += lanes) {
+    const V x = hn::Load(d, in + i);
+    sum = hn::Add(sum, hn::Sub(x, leaving));
+    squares = hn::Add(squares, hn::NegMulAdd(leaving, leaving, hn::Mul(x, x)));
+    const V mean = hn::Mul(sum, share);
+    hn::Store(hn::NegMulAdd(mean, mean, hn::Mul(squares, share)), d, out + i);
+    leaving = hn::Load(d, oldest + i);
+  }
+}

@@ -30,7 +30,7 @@ struct ChangeLists {
   u64 bits;    // Of the first comparison. The others follow it.
   u64 places;  // A 32-bit index into `entries` for each tile of each comparison.
   u64 entries;
-  u64 count;  // Of the entries, in 32 bits.
+  u64 count;  // Of the entries. The CPU engine's chunks keep it well within its 32 bits.
   u64 bars;
 };
 
