@@ -67,11 +67,11 @@ class Races {
 
   /// The two take turns. `target` is the least ratio of theirs to ours, as the median of neighbouring runs.
   void race(std::string_view sweep, const Contender& ours, std::string_view rival, const Contender& theirs,
-            double target, bool same_results = true) {
+            double target, bool same_results = true, double seconds = 3) {
     Timing mine, other;
     std::vector<double> rounds;
-    // An odd number of rounds: three, or as many as fill three seconds.
-    for (double spent = 0; rounds.size() < 3 || spent < 3 || rounds.size() % 2 == 0;) {
+    // An odd number of rounds: three, or as many as fill the time.
+    for (double spent = 0; rounds.size() < 3 || spent < seconds || rounds.size() % 2 == 0;) {
       const double rival_seconds = other.run(theirs), own_seconds = mine.run(ours);
       rounds.push_back(rival_seconds / own_seconds);
       spent += rival_seconds + own_seconds;
@@ -117,8 +117,9 @@ int race_all(const Bars& bars) {
              loop(loops::stops_grid, stops), 4);
   for (const auto& [name, strategy] : {std::pair{"`hull_cross`", &hull}, std::pair{"`sma_wide`", &wide}}) {
     const Contender usual = sweep_of(*strategy, bars, false);
+    // Either core may be slowed by a neighbour on the host for seconds, so this race has to outlast that.
     races.race(fmt::format("{}, 2 threads", name), sweep_of(*strategy, bars, false, 2), "1 thread", usual,
-               1.7);
+               1.7, true, 20);
     races.race(fmt::format("{}, 30% flat", name), sweep_of(*strategy, flat, false), "moving prices", usual,
                1.0 / 3, false);
   }

@@ -28,10 +28,10 @@ def seconds_of(call: Call) -> float:
     return time.perf_counter() - start
 
 
-def in_turns(first: Call, second: Call, turns: int) -> tuple[float, float]:
-    """The best time of each."""
-    pairs = [(seconds_of(first), seconds_of(second)) for _ in range(turns)]
-    return min(a for a, _ in pairs), min(b for _, b in pairs)
+def best_times(calls: Sequence[Call], turns: int) -> list[float]:
+    """All take turns, so that each has the same chance of a quiet spell."""
+    rounds = [[seconds_of(call) for call in calls] for _ in range(turns)]
+    return [min(own) for own in zip(*rounds, strict=True)]
 
 
 def sweep_of(case: Case, simd: str) -> Callable[[], hullspeed.Result]:
@@ -53,18 +53,14 @@ def verdict(measured: float, most: float, aim: float) -> list[str]:
 
 def time_assorted(bars: Columns, simd: str, turns: int) -> bool:
     count, length = 100, len(bars["close"])
-    yardstick, pass_times, sweep_times, each = passes_over(bars, count), [], {}, {}
-    for path in sorted(ASSORTED.glob("*.strategy")):
-        sweep = sweep_of(Case(path.read_text(), bars), simd)
-        theirs, sweep_times[path.stem] = in_turns(yardstick, sweep, turns)
-        pass_times.append(theirs / count / length)
-        each[path.stem] = sweep_times[path.stem] / len(sweep()) / length
-    one_pass = min(pass_times)
-    passes = [seconds / one_pass for seconds in each.values()]
-    rows = [
-        [f"`{name}`", duration(sweep_times[name]), figure(1e9 * seconds), figure(seconds / one_pass)]
-        for name, seconds in each.items()
-    ]
+    paths = sorted(ASSORTED.glob("*.strategy"))
+    sweeps = [sweep_of(Case(path.read_text(), bars), simd) for path in paths]
+    yardstick, *sweep_times = best_times([passes_over(bars, count), *sweeps], turns)
+    one_pass, passes, rows = yardstick / count / length, [], []
+    for path, sweep, seconds in zip(paths, sweeps, sweep_times, strict=True):
+        each = seconds / len(sweep()) / length
+        passes.append(each / one_pass)
+        rows.append([f"`{path.stem}`", duration(seconds), figure(1e9 * each), figure(passes[-1])])
     print(f"A pass takes {figure(1e9 * one_pass)} ns a bar.\n")
     print(table(["Strategy", "Time", "ns a bar and combination", "Passes"], "lrrr", rows), end="\n\n")
     measured = dict(zip(MOST_PASSES, (statistics.geometric_mean(passes), max(passes)), strict=True))
@@ -74,9 +70,9 @@ def time_assorted(bars: Columns, simd: str, turns: int) -> bool:
 
 
 def time_cliffs(bars: Columns, simd: str, turns: int) -> bool:
-    rows, all_met = [], True
-    for cliff in cliffs(bars):
-        usual, hard = in_turns(sweep_of(cliff.usual, simd), sweep_of(cliff.hard, simd), turns)
+    rows, all_met, pairs = [], True, list(cliffs(bars))
+    best = best_times([sweep_of(case, simd) for cliff in pairs for case in (cliff.usual, cliff.hard)], turns)
+    for cliff, usual, hard in zip(pairs, best[::2], best[1::2], strict=True):
         ratio = hard / usual
         rows.append(
             [
@@ -97,7 +93,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.kinds", description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--simd", default="", help="an instruction set other than the machine's best")
-    parser.add_argument("--turns", type=int, default=7)
+    parser.add_argument("--turns", type=int, default=15)
     options = parser.parse_args(arguments)
     warnings.simplefilter("ignore", hullspeed.Note)  # The hard cases are odd on purpose.
     bars = arrays(hullspeed.synth(150_000))
