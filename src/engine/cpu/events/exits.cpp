@@ -27,8 +27,8 @@ void ExitFinder::begin_tile(Tile& tile) {
     unstopped_.clear();
     // A signal on the last bar of all has no open to fill at.
     const Bar end = std::min(tile.count, std::ssize(context_.fills) - tile.start - context_.delay);
-    for (EntrySignal trade = entry_after(tile, *context_.orders, 0, no_side);
-         trade.signal_bar() < end;) {
+    EntrySignal trade = entry_after(tile, *context_.orders, 0, no_side);
+    while (trade.signal_bar() < end) {
       unstopped_.push_back(trade);
       const Exit& exit = find(tile, trade, {});
       if (exit.bar() == tile.count) break;
