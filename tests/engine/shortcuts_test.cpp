@@ -112,11 +112,13 @@ exit long when ema(extra, n) / close < 1 and bars_held > 2)");
 }
 
 TEST(Shortcuts, LongWindowsShareAnExactPart) {
-  for (const std::string window : {"sma", "wma", "hma"}) {
-    expect_taken(split_window,
-                 "param n = [1536, 1537, 1600, 2047]\nparam k = [1, 9, 30, 200]\nlong = sma(close, k) > " +
-                     window + "(close, n)\nshort = close < " + window + "(close, n)");
-  }
+  const std::string rules = R"(
+param n = [1536, 1537, 1600, 2047]
+param k = [1, 9, 30, 200]
+long = sma(close, k) > slow
+short = close < slow)";
+  for (const char* slow : {"slow = sma(close, n)", "slow = wma(close, n)", "slow = hma(close, n)"})
+    expect_taken(split_window, slow + rules);
   expect_taken(split_window, "param n = 1100..1102\nlong = extra > sma(max(extra, wma(extra, 5)), n)");
   // The sums overflow, though no value does.
   expect_taken(split_window, Sweep(R"(

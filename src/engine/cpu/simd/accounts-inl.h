@@ -42,11 +42,10 @@ HWY_INLINE V raised(Which which, V most, V x) {
 struct Trades {
   HWY_INLINE Trades(const TileTrade* first, V slippage) {
     const auto read_pair = [&](std::size_t offset, V& one, V& other) HWY_ATTR {
-      read_two(
-          [&](std::size_t lane) {
-            return reinterpret_cast<const double*>(first + lane) + offset / sizeof(double);
-          },
-          one, other);
+      const auto address = [&](std::size_t lane) {
+        return reinterpret_cast<const double*>(reinterpret_cast<const std::byte*>(first + lane) + offset);
+      };
+      read_two(address, one, other);
     };
     V bars, exit;
     read_pair(offsetof(TileTrade, entry_price), entry, exit);
