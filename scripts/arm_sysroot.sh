@@ -10,7 +10,9 @@ touch "$root/apt/status"
 apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)"
   -o Dir::State="$root/apt" -o Dir::State::status="$root/apt/status" -o Dir::Cache="$root/apt")
 "${apt[@]}" update
-"${apt[@]}" install -y --download-only --no-install-recommends $(grep -h -e '-dev$' -e '-headers$' build.txt test.txt) libc6-dev
+# Xbyak writes x86 code, and Debian has no arm64 package of it.
+libraries=$(grep -h -e '-dev$' -e '-headers$' build.txt test.txt | grep -v xbyak)
+"${apt[@]}" install -y --download-only --no-install-recommends $libraries libc6-dev
 for package in "$root"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
 
 # Links that are absolute would lead out of the folder.
