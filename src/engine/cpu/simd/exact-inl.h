@@ -3,6 +3,10 @@
 
 /// A Value in each lane.
 struct Values {
+  // The compiler's own constructor would not be compiled for this instruction set.
+  HWY_INLINE Values() : value(hn::Zero(d)), size(hn::Zero(d)) {}
+  HWY_INLINE Values(V of_value, V of_size) : value(of_value), size(of_size) {}
+
   V value;
   V size;
 };

@@ -10,6 +10,9 @@ HWY_INLINE V number(double x) { return hn::Set(d, x); }
 
 /// A WindowPart in each lane. Loads of what a kind does not use are compiled away.
 struct Parts {
+  HWY_INLINE Parts() : sums(), more() {}
+  HWY_INLINE Parts(const Values& of_sums, const Values& of_more) : sums(of_sums), more(of_more) {}
+
   Values sums, more;
 };
 
