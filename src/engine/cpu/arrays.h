@@ -11,6 +11,14 @@
 
 namespace hullspeed::cpu {
 
+inline std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+inline std::size_t round_up(std::size_t a, std::size_t b) { return divide_up(a, b) * b; }
+
+inline void copy_bars(Operand source, std::size_t bars, Output out) {
+  std::copy_n(source.value, bars, out.value);
+  std::copy_n(source.size, bars, out.size);
+}
+
 /// Values and sizes in bar order, bit for bit the reference's.
 struct ExactArray : Buffer {
   ExactArray() : Buffer(exact) {}
@@ -54,10 +62,10 @@ struct ExactArray : Buffer {
   std::size_t history = 0;  ///< How many earlier bars its readers look at.
 
  private:
-  std::size_t room() const { return (history + max_lanes - 1) / max_lanes * max_lanes; }
+  std::size_t room() const { return round_up(history, max_lanes); }
   /// Room for the history, and for so many tiles that the first does not overwrite the history at the end.
   std::size_t moving_length(const Tile& tile) const {
-    return room() + ((history + tile.bars - 1) / tile.bars + 1) * tile.bars;
+    return room() + (divide_up(history, tile.bars) + 1) * tile.bars;
   }
   double* first_place() {
     const std::size_t misaligned =

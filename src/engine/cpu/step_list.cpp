@@ -11,9 +11,6 @@ namespace {
 /// It is halved for a list with many exact series, which are the largest, and again for one with accounts.
 constexpr std::size_t longest_tile = 4096;
 
-std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
-std::size_t round_up(std::size_t a, std::size_t b) { return divide_up(a, b) * b; }
-
 }  // namespace
 
 StepList::~StepList() {

@@ -65,8 +65,8 @@ void add_proofs(Runner& runner, const plan::Plan& plan, std::span<const plan::No
     places = device.read<wire::u32>(changes.places, lists);
     entries = device.read<std::uint16_t>(changes.entries, device.read<wire::u32>(changes.count, 1).front());
   }
+  const std::vector<cpu::Word> none((bars + 63) / 64);
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const std::vector<cpu::Word> none((bars + 63) / 64);
     cpu::ProvenComparison& bits = all.emplace_back(cpu::ProvenComparison{nodes[i], none, none});
     for (std::size_t tile = 0, first = 0; tile < tiles; ++tile, first += wire::tile_bars) {
       unlist(&entries[places[i * tiles + tile]],

@@ -6,12 +6,7 @@
 
 namespace hullspeed::cpu {
 
-inline std::size_t in_whole_words(std::size_t bars) { return (bars + 63) / 64 * 64; }
-
-inline void copy_bars(Operand source, std::size_t bars, Output out) {
-  std::copy_n(source.value, bars, out.value);
-  std::copy_n(source.size, bars, out.size);
-}
+inline std::size_t in_whole_words(std::size_t bars) { return round_up(bars, 64); }
 
 /// Values and sizes of some consecutive bars, with room for a kernel to run past the last.
 class Numbers {

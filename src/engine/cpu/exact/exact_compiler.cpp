@@ -193,8 +193,7 @@ Exact ExactCompiler::window_over_gaps(const plan::Node& node, const plan::Node& 
     const Operand in = x.in(tile), quick = whole.in(tile);
     const Value length = datum(static_cast<double>(n));
     if (since_gap >= n && !tile.kernels.extent(in.value, tile.bars, true).has_nan) {
-      std::copy_n(quick.value, tile.bars, out.value);
-      std::copy_n(quick.size, tile.bars, out.size);
+      copy_bars(quick, tile.bars, out);
       return;
     }
     each_bar(tile, out, [&](std::size_t bar) {
