@@ -17,12 +17,9 @@ all:
 	@$(configure) -B $(BUILD) >/dev/null
 	@cmake --build $(BUILD) --target hullspeed
 
-demo: all
-	$(BUILD)/hullspeed synth -o $(BUILD)/demo.csv
-	$(BUILD)/hullspeed sweep examples/hull_cross.strategy $(BUILD)/demo.csv --top 10 --format table
-	$(BUILD)/hullspeed verify examples/hull_cross.strategy $(BUILD)/demo.csv --all
-	$(BUILD)/hullspeed sweep examples/sma_cross.strategy $(BUILD)/demo.csv --top 3 --format table --overfit \
-	  --report $(BUILD)/demo.html
+demo:
+	@scripts/with_progress.sh $(BUILD)/demo/build.log $(MAKE) --no-print-directory all
+	@scripts/demo.sh $(BUILD)
 
 venv: .venv/installed
 .venv/installed: $(wildcard requirements/*.txt)

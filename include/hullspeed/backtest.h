@@ -35,6 +35,7 @@ struct Backtest {
   ResultTable symbols;
   /// Of a portfolio: symbol, side, entry_bar, entry_price, units, pnl_pct, pnl.
   ResultTable open_trades;
+  double starting_cash = 0;  ///< The money that an equity of 1 stands for.
 };
 
 /// All about one combination; the strategy has one value for each parameter. It comes from the reference

@@ -75,6 +75,8 @@ struct SynthOptions {
   double tick = 0;                              ///< Prices are multiples of this, unless it is 0.
   std::int64_t bar_length = 60'000'000'000;     ///< In nanoseconds.
   Time start_time = 1'704'067'200'000'000'000;  ///< 2024-01-01T00:00:00Z.
+  /// Plants trends: a drift of this share of the volatility on each bar, which turns about every 100 bars.
+  double edge = 0;
 };
 
 /// A random walk with open, high, low, close and volume. The same options give the same bits on any platform.

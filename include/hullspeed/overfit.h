@@ -73,6 +73,7 @@ struct Overfitting {
   double break_even_cost_pct = std::numeric_limits<double>::quiet_NaN();
   bool reads_only_close = false;             ///< If so, no column can have told the strategy of the future.
   std::optional<Permutations> permutations;  ///< The calls in run.h fill this in, if asked.
+  bool function_reads_future = false;        ///< One that was supplied with the strategy.
 };
 
 Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::span<const double> winner,

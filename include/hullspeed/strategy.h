@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -73,12 +74,21 @@ struct Combinations {
   }
 };
 
+/// An indicator that is computed outside the strategy. It gives a value for each bar, with NaN for none.
+/// Calls may come from any thread, but only one at a time.
+using SuppliedFunction = std::function<std::vector<double>(const Bars&, std::span<const double> arguments)>;
+/// By the names that a strategy calls them.
+using SuppliedFunctions = std::map<std::string, SuppliedFunction, std::less<>>;
+
 /// A parsed strategy and its grid. Copies are cheap. Every fault in it is reported as an Error.
 class Strategy {
  public:
   /// Takes our own language, or a Pine script. `origin` stands for the file in error messages.
-  static Strategy parse(std::string_view text, std::string_view origin = "strategy");
-  static Strategy load(const std::filesystem::path& file);
+  /// The strategy and its copies call each function once for the same bars and arguments, and keep its
+  /// values.
+  static Strategy parse(std::string_view text, std::string_view origin = "strategy",
+                        const SuppliedFunctions& functions = {});
+  static Strategy load(const std::filesystem::path& file, const SuppliedFunctions& functions = {});
 
   const std::string& text() const;
   const std::string& origin() const;

@@ -12,6 +12,7 @@ from ._bars import Bars, Finding, Inspection, Note, ReadOptions, inspect, load, 
 from ._checks import Comparison, StrategyCheck, Verification, check, compare, verify
 from ._core import Error
 from ._decide import EachResult, WalkForward, sweep_each, walkforward
+from ._report import Report
 from ._result import Result, Row
 from ._study import Options
 from ._sweep import evaluate, search, sweep
@@ -33,6 +34,7 @@ __all__ = [
     "Overfitting",
     "Permutations",
     "ReadOptions",
+    "Report",
     "Result",
     "Row",
     "StrategyCheck",

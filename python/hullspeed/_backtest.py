@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
 
 from . import _core
+from ._account import DailyReturns
 from ._bars import Data
 from ._columns import Column
-from ._study import Options, Params, Settings, Strategy, Study, combination_of
+from ._report import Report
+from ._study import Moment, Options, Params, Settings, Strategy, Study, combination_of, moment_text
 from ._table import FilePath, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CANDLES_PLOTTED = 300
 
 Swept = tuple[Column | None, int]
 """Of the Result that a row is from: what it tried, unless that is the grid, and its `min_trades`."""
@@ -39,7 +48,7 @@ class TradeListMatch:
 
 
 @dataclass(frozen=True, repr=False)
-class Backtest:
+class Backtest(DailyReturns):
     """All about one combination. Bars count from the start of the data."""
 
     summary: dict[str, Any]
@@ -61,15 +70,60 @@ class Backtest:
     open_trades: Table | None = None
     """Of a portfolio, in place of `open_trade`."""
 
-    def report(self, file: FilePath) -> None:
-        """Writes a self-contained HTML page with the equity, the drawdown and the trades on the price.
+    def report(self, file: FilePath | None = None) -> Report | None:
+        """Writes the tear sheet as one HTML page. Without a file, gives it for a notebook to show.
 
         Its verdict counts all the trials of the Result that the row came from, or else the strategy's grid.
         """
         params = {name: self.summary[name] for name in self._study.strategy.parameters}
         page = self._study.report_file(file, "backtest", {"params": params})
         with self._study.run() as study:
-            page.write_backtest(*study, self._study.metrics, combination_of(study[0], params), self._swept)
+            html = page.write_backtest(
+                *study, self._study.metrics, combination_of(study[0], params), self._swept
+            )
+        return Report(html) if file is None else None
+
+    def plot(
+        self, start: Moment | None = None, end: Moment | None = None, *, symbol: str | None = None
+    ) -> Figure:
+        """The equity and drawdown, above candles with the strategy's series, fills, stops and targets.
+
+        Bars are merged into at most 300 candles; `start` and `end` show a part. A portfolio shows its number
+        of positions, or the candles of `symbol`.
+        """
+        from . import _figures
+
+        bars, strategy = self._study.bars, self._study.strategy
+        traded = int(self.equity["bar"][0]), int(self.equity["bar"][-1]) + 1
+        begin, stop = _core.bar_range(bars._core, moment_text(start), moment_text(end))
+        span = max(begin, traded[0]), min(stop, traded[1])
+        if span[0] >= span[1]:
+            raise _core.Error("The backtest has no bar from that start to that end.")
+        combination = combination_of(strategy, self.summary)
+        title = strategy.describe(combination)
+        names = list(bars.symbols)
+        if symbol is None and names:
+            return _figures.portfolio_figure(title, bars, self.equity, span)
+        if symbol is not None and symbol not in names:
+            raise _core.Error(f"There is no symbol {symbol!r} in a portfolio here.")
+        with self._study.run() as study:
+            number = 0 if symbol is None else names.index(symbol)
+            candles = _core.candles(*study, combination, traded, number, span, CANDLES_PLOTTED)
+        title = title if symbol is None else f"{symbol}, {title}"
+        return _figures.backtest_figure(title, bars, self.equity, span, candles, self._fills(symbol))
+
+    def _fills(self, symbol: str | None) -> Table:
+        """The closed trades and the open one, of that symbol if this is a portfolio."""
+        closed, still_open = self.trades, []
+        if self.open_trades is not None:
+            closed = closed[closed["symbol"] == symbol]
+            still_open = [trade for trade in self.open_trades if trade["symbol"] == symbol]
+        elif self.open_trade:
+            still_open = [self.open_trade | {"side": "long" if self.open_trade["side"] > 0 else "short"}]
+        names = "side", "entry_bar", "entry_price", "exit_bar", "exit_price", "pnl_pct"
+        return Table(
+            {name: np.append(closed[name], [one.get(name, np.nan) for one in still_open]) for name in names}
+        )
 
     def against(self, file: FilePath) -> TradeListMatch:
         """Compares the trades with the "List of trades" that TradingView exports as CSV."""

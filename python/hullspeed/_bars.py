@@ -89,6 +89,11 @@ class Bars(Table):
         return self._core.session or None
 
     @property
+    def symbol(self) -> str | None:
+        """Its name, if it is one of a portfolio's symbols or of `others`."""
+        return self._core.symbol or None
+
+    @property
     def symbols(self) -> dict[str, Bars]:
         """Those of a portfolio, by name. Otherwise none."""
         return {one.symbol: Bars(one, one.symbol)._read_from(self._files) for one in self._core.symbols}
@@ -298,14 +303,15 @@ def synth(
     tick: float = 0,
     interval: str = "1m",
     start: str = "2024-01-01",
+    edge: float = 0,
 ) -> Bars:
     """A random walk with open, high, low, close and volume. The same arguments give the same bits anywhere.
 
     `price` is where it starts, `volatility` is the deviation of one bar's return, and prices are multiples of
-    `tick` unless that is 0.
+    `tick` unless that is 0. An `edge` such as 0.2 plants trends, which drift by that share of the volatility.
     """
     walk = _core.SynthOptions(
-        whole("bars", bars), whole("seed", seed), price, volatility, tick, interval, str(start)
+        whole("bars", bars), whole("seed", seed), price, volatility, tick, interval, str(start), edge
     )
     return Bars(_core.synth(walk), f"{bars:,} synthetic bars, seed {seed}")
 
@@ -320,10 +326,11 @@ def synth_portfolio(
     tick: float = 0,
     interval: str = "1d",
     start: str = "2015-01-01",
+    edge: float = 0,
 ) -> Bars:
     """A portfolio of so many random walks, which move partly together. The rest is as for `synth`."""
     walk = _core.SynthOptions(
-        whole("bars", bars), whole("seed", seed), price, volatility, tick, interval, str(start)
+        whole("bars", bars), whole("seed", seed), price, volatility, tick, interval, str(start), edge
     )
     return Bars(
         _core.synth_portfolio(whole("symbols", symbols), walk), f"{symbols:,} synthetic symbols, seed {seed}"

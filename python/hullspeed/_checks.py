@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from . import _core, _frames
 from ._bars import Data, load, whole
 from ._columns import Column
-from ._study import Options, Params, Settings, Strategy, Study, parse, reading_of
+from ._study import Options, Params, Settings, Strategy, Study, parse_with, reading_of
 from ._table import Table
 
 
@@ -47,7 +47,7 @@ def check(
     **options: Unpack[Options],
 ) -> StrategyCheck:
     """Looks a strategy or a Pine script over without running it. A fault of syntax is an Error."""
-    parsed = parse(strategy, params, settings=settings, around=options.get("around"))
+    parsed = parse_with(strategy, params, settings, options)
     found = _core.check(parsed, None if data is None else load(data, **reading_of(options))._core)
     return StrategyCheck(parameters=Table(found.pop("parameters")), **found)
 

@@ -9,8 +9,12 @@ from datetime import timedelta
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
+
 from . import _core
+from ._account import DailyReturns
 from ._bars import Data, completed, symbols_in, whole
+from ._report import Report
 from ._study import (
     Options,
     Params,
@@ -22,7 +26,7 @@ from ._study import (
     file_of,
     metrics_of,
     params_of,
-    parse,
+    parse_with,
     reading_of,
     running,
 )
@@ -30,11 +34,13 @@ from ._table import FilePath, Table, absolute_paths
 from ._verdicts import Permutations, permutations_of
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from ._study import AnyExecutor
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class WalkForward:
+class WalkForward(DailyReturns):
     """The folds of a walk-forward study, and their test spans joined as one account."""
 
     folds: Table
@@ -54,13 +60,27 @@ class WalkForward:
     permutations: Permutations | None = None
     _explanation: str = ""
 
-    def report(self, file: FilePath) -> None:
-        """Writes a self-contained HTML page with the folds and the joined equity."""
+    def report(self, file: FilePath | None = None) -> Report | None:
+        """Writes the folds and their tear sheet as one HTML page. Without a file, gives it to be shown."""
         if self._walk is None:
             raise _core.Error("A copied or unpickled result cannot write its report. Use the original.")
         page = self._study.report_file(file, "walkforward", self._arguments)
         with self._study.run() as study:
-            page.write_walkforward(*study, self._study.metrics, self._walk)
+            text = page.write_walkforward(*study, self._study.metrics, self._walk)
+        return Report(text) if file is None else None
+
+    def plot(self) -> Figure:
+        """The joined test spans' equity and drawdown, above the parameters that each fold chose."""
+        from . import _figures
+
+        bars, starts = self.equity["bar"], self.folds["test_from"]
+        moments = self.equity["time"] if starts.dtype.kind == "M" else bars
+        edges = np.append(bars[np.searchsorted(moments, starts)], bars[-1] + 1)
+        swept = [name for name, values in self._study.strategy.parameters.items() if len(values) > 1]
+        choices = {name: self.folds[name] for name in swept}
+        return _figures.walk_figure(
+            self.verdict.splitlines()[0], self._study.bars, self.equity, edges, choices
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_walk": None}
@@ -199,7 +219,7 @@ def sweep_each(
         inputs.update(bars._files)
         return bars._core
 
-    parsed = parse(strategy, params, settings=settings, around=options.get("around"))
+    parsed = parse_with(strategy, params, settings, options)
     top, min_trades = whole("top", top or 0), whole("min_trades", min_trades)
     with running(options) as run:
         found = _core.sweep_each(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -12,9 +12,13 @@ from . import _core
 from ._backtest import Backtest, Swept, backtest_of
 from ._bars import warn, whole
 from ._columns import Column
+from ._report import Report
 from ._study import Pick, Study, choice_rule, combination_of, params_of
 from ._table import ROWS_SHOWN, FilePath, Table
 from ._verdicts import Overfitting, permutations_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Row(dict[str, Any]):
@@ -123,24 +127,67 @@ class Result(Table):
 
     def report(
         self,
-        file: FilePath,
+        file: FilePath | None = None,
         metric: str | None = None,
         *,
         min_trades: int | None = None,
         pick: Pick = "best",
         seed: int = 1,
         permutations: int = 0,
-    ) -> None:
-        """Writes a self-contained HTML page: a heat map of these rows, the winner and the verdict on it."""
+    ) -> Report | None:
+        """Writes one HTML page: a heat map of these rows, the winner's tear sheet and the verdict on it.
+
+        Without a file, it gives the page for a notebook to show.
+        """
         rule = self._rule(metric, min_trades, pick)
         draws = whole("seed", seed), whole("permutations", permutations)
         more = "" if draws == (1, 0) else f", seed={seed!r}, permutations={permutations!r}"
         then = f".report(file, {metric!r}, min_trades={min_trades!r}, pick={pick!r}{more})"
         page = self._study.report_file(file, *self._call, then)
         with self._study.run() as study:
-            page.write_sweep(
+            html = page.write_sweep(
                 *study, self._study.metrics, self._columns, self._tried, rule, *draws, self._report_notes
             )
+        return Report(html) if file is None else None
+
+    def heatmap(
+        self,
+        x: str,
+        y: str | None = None,
+        metric: str | None = None,
+        *,
+        where: Mapping[str, float | str] | None = None,
+        merge: Literal["best", "mean"] = "best",
+        min_trades: int | None = None,
+    ) -> Figure:
+        """A metric along one parameter or two, in colours that are centred on zero.
+
+        A cell has the best or the mean score over the other parameters, of which `where` may fix some.
+        """
+        from . import _figures
+
+        strategy, metric, where = self._study.strategy, metric or self.ranked_by, where or {}
+        names, shown = list(strategy.parameters), [x] if y is None else [x, y]
+        if unknown := [name for name in [*shown, *where] if name not in names]:
+            raise _core.Error(f"There is no parameter {unknown[0]!r}, only {', '.join(names)}.")
+        if x == y or merge not in ("best", "mean"):
+            raise _core.Error('A heat map needs two different parameters, and merge="best" or "mean".')
+        least = self._min_trades(min_trades)
+        kept = self["trades"] >= least if least else np.ones(len(self), bool)
+        for name, value in where.items():
+            kept &= self[name] == (np.inf if value == "off" and not strategy.has_labels(name) else value)
+        if not kept.any():
+            raise _core.Error("No row has those parameters and enough trades.")
+        rows = {name: self[name][kept] for name in [*names, metric]}
+        found = _core.heat_map(strategy, rows, [names.index(name) for name in shown], metric)
+        axes = {
+            name: [strategy.label_of(name, low) if strategy.has_labels(name) else low for low in lows]
+            for name, lows in zip(shown, found["lows"], strict=True)
+        }
+        others = [name for name in names if name not in shown and len(set(rows[name])) > 1]
+        title = ", ".join([metric, *(f"{name}={value}" for name, value in where.items())])
+        title += f", the {merge} over {', '.join(others)}" if others else ""
+        return _figures.heat_figure(title, axes, found[merge], found["neutral"], found["smallest_first"])
 
     def _min_trades(self, given: int | None) -> int:
         return whole("min_trades", self._call[1].get("min_trades", 0) if given is None else given)

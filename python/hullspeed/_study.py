@@ -17,6 +17,7 @@ import numpy as np
 from . import _core
 from ._bars import Bars, Data, ReadOptions, load, warn, whole
 from ._columns import Column
+from ._functions import Functions, for_core
 from ._progress import Progress
 from ._table import FilePath, Table, absolute_paths, output_path
 
@@ -53,6 +54,7 @@ class Options(ReadOptions, total=False):
     precision: Literal["auto", "fp32", "fp64"]
     simd: str | None
     progress: bool | Callable[[float], object] | None  # None shows a bar in a terminal or a notebook.
+    functions: Functions | None
 
 
 STUDY_KEYS = Options.__optional_keys__ - ReadOptions.__optional_keys__
@@ -80,11 +82,12 @@ def parse(
     origin: str = "strategy",
     settings: Settings | None = None,
     around: float | None = None,
+    functions: Functions | None = None,
 ) -> _core.Strategy:
     if file_of(strategy):
-        parsed = _core.Strategy.load(os.path.expanduser(strategy))
+        parsed = _core.Strategy.load(os.path.expanduser(strategy), for_core(functions))
     else:
-        parsed = _core.Strategy.parse(str(strategy), origin)
+        parsed = _core.Strategy.parse(str(strategy), origin, for_core(functions))
     if settings is not None:
         parsed.override_settings({name: setting_text(name, value) for name, value in settings.items()})
     for name, values in () if params is None else params.items():
@@ -97,6 +100,14 @@ def parse(
     if around is not None:
         parsed.spread_around(around, list(params or ()))
     return parsed
+
+
+def parse_with(
+    strategy: Strategy, params: Params | None, settings: Settings | None, options: Options
+) -> _core.Strategy:
+    return parse(
+        strategy, params, settings=settings, around=options.get("around"), functions=options.get("functions")
+    )
 
 
 def setting_text(name: str, value: Any) -> str:
@@ -138,6 +149,10 @@ def params_of(strategy: _core.Strategy, combination: Sequence[float]) -> dict[st
     }
 
 
+def moment_text(moment: Moment | None) -> str:
+    return "" if moment is None else str(moment)
+
+
 def metrics_of(options: Options) -> list[str] | None:
     metrics = options.get("metrics")
     if isinstance(metrics, str):
@@ -163,10 +178,10 @@ def running(options: Options, executor: Any = None, bars: Bars | None = None) ->
     if executor is not None and bars is not None:
         from ._executors import Dispatcher
 
+        if options.get("functions"):
+            raise _core.Error("functions= run in this process alone, so they cannot be used with executor=.")
         dispatcher = Dispatcher(executor, bars, engine)
-    start, end = (
-        "" if moment is None else str(moment) for moment in (options.get("start"), options.get("end"))
-    )
+    start, end = moment_text(options.get("start")), moment_text(options.get("end"))
     with closing(Progress(options.get("progress"))) as progress:
         periods = float(options.get("periods_per_year") or 0)
         run = _core.Run(start, end, periods, **engine, progress=progress, dispatcher=dispatcher)
@@ -194,7 +209,7 @@ class Study:
         settings: Settings | None,
         options: Options,
     ) -> Study:
-        parsed = parse(strategy, params, settings=settings, around=options.get("around"))
+        parsed = parse_with(strategy, params, settings, options)
         bars = load(data, **reading_of(options))
         return cls(parsed, bars, options, absolute_paths(file_of(strategy)) + bars._files)
 
@@ -213,7 +228,7 @@ class Study:
         return metrics_of(self.options)
 
     def report_file(
-        self, file: FilePath, function: str, arguments: Mapping[str, Any], then: str = ""
+        self, file: FilePath | None, function: str, arguments: Mapping[str, Any], then: str = ""
     ) -> _core.ReportFile:
         """A report's file, with the call that reproduces it."""
         params = {name: _as_range(values) for name, values in self.strategy.parameters.items()}
@@ -225,13 +240,15 @@ class Study:
             "progress": None,
             "around": None,
             "others": None,
+            "functions": None,
             "portfolio": True if self.bars._core.symbols else None,
             "benchmark": self.bars._benchmark,
         }
         shown |= {name: value for name, value in self.bars._clock_options().items() if value != "UTC"}
         keywords = "".join(f", {key}={value!r}" for key, value in shown.items() if value is not None)
+        keywords += ", functions=functions" if self.options.get("functions") else ""
         return _core.ReportFile(
-            output_path(file, self.inputs),
+            None if file is None else output_path(file, self.inputs),
             self.bars._name,
             f"hullspeed.{function}(strategy, data{keywords}){then}",
         )
@@ -244,7 +261,7 @@ class Study:
 def _restore(
     parts: tuple[str, Params, str, Settings], bars: Bars, options: Options, inputs: tuple[str, ...] = ()
 ) -> Study:
-    return Study(parse(*parts), bars, options, inputs)
+    return Study(parse(*parts, functions=options.get("functions")), bars, options, inputs)
 
 
 def _as_range(values: Any) -> Any:

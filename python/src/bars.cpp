@@ -208,14 +208,15 @@ void bind_bars(nb::module_& module) {
 
   nb::class_<SynthOptions>(module, "SynthOptions")
       .def(nb::new_([](std::size_t count, std::uint64_t seed, double start_price, double volatility,
-                       double tick, const std::string& interval, const std::string& start_time) {
+                       double tick, const std::string& interval, const std::string& start_time, double edge) {
         return SynthOptions{count,
                             seed,
                             start_price,
                             volatility,
                             tick,
                             data::parse_fixed_span(interval),
-                            parse_time(start_time)};
+                            parse_time(start_time),
+                            edge};
       }));
   module.def("synth", synth, without_gil);
   module.def(

@@ -59,6 +59,7 @@ void bind_bars(nb::module_& module);
 void bind_strategy(nb::module_& module);
 void bind_studies(nb::module_& module);
 void bind_decisions(nb::module_& module);
+void bind_charts(nb::module_& module);
 void bind_batches(nb::module_& module);
 
 }  // namespace hullspeed::python

@@ -156,25 +156,31 @@ Dict each_record(const Strategy& strategy, const std::vector<std::string>& names
   return record;
 }
 
-/// A report that is yet to be written.
+/// A report that is yet to be made.
 struct ReportFile {
-  std::filesystem::path file;
+  std::optional<std::filesystem::path> file;
   std::string data;
   std::string command;
 
-  /// The file is opened first, so that a bad path fails at once.
+  /// Gives the page. The file, if any, is opened first, so that a bad path fails at once.
   template <typename Render>
-  void write(Render render) const {
-    table::WholeFile output(file);
-    output.write(render(ReportRequest{data, command}));
-    output.commit();
+  nb::str write(Render render) const {
+    std::optional<table::WholeFile> output;
+    if (file) output.emplace(*file);
+    const std::string page = render(ReportRequest{data, command});
+    if (output) {
+      output->write(page);
+      output->commit();
+    }
+    return to_str(page);
   }
 };
 
-void write_sweep_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
-                        const Names& metrics, const Dict& columns, const Tried& tried, const ChoiceRule& rule,
-                        std::uint64_t seed, std::size_t permutations, const std::vector<std::string>& notes) {
-  file.write([&](ReportRequest request) {
+nb::str write_sweep_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
+                           const Names& metrics, const Dict& columns, const Tried& tried,
+                           const ChoiceRule& rule, std::uint64_t seed, std::size_t permutations,
+                           const std::vector<std::string>& notes) {
+  return file.write([&](ReportRequest request) {
     request.metrics = metrics ? metrics_named(*metrics) : default_metrics();
     for (const std::string& text : notes) request.notes.push_back({.text = text});
     const DecisionOptions decision{.seed = seed, .report = std::move(request), .permutations = permutations};
@@ -183,21 +189,21 @@ void write_sweep_report(const ReportFile& file, const Strategy& strategy, const 
 }
 
 /// `swept` is what was tried and the least number of trades, if the combination is a row of a Result.
-void write_backtest_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
-                           const Names& metrics, const std::vector<double>& combination,
-                           const std::optional<std::pair<Tried, std::uint64_t>>& swept) {
+nb::str write_backtest_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
+                              const Names& metrics, const std::vector<double>& combination,
+                              const std::optional<std::pair<Tried, std::uint64_t>>& swept) {
   auto options = run.options<BacktestOptions>(metrics);
   options.keep_series = false;
-  file.write([&](ReportRequest request) {
+  return file.write([&](ReportRequest request) {
     if (swept) request.swept = {strategy, combinations_if(swept->first), swept->second};
     return run([&] { return run_backtest(strategy, bars, combination, options, request).report; });
   });
 }
 
-void write_walkforward_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
-                              const Names& metrics, const WalkForwardData& walk) {
+nb::str write_walkforward_report(const ReportFile& file, const Strategy& strategy, const Bars& bars, Run& run,
+                                 const Names& metrics, const WalkForwardData& walk) {
   auto options = run.options<ReportOptions>(metrics);
-  file.write([&](const ReportRequest& request) {
+  return file.write([&](const ReportRequest& request) {
     options.data = request.data;
     options.command = request.command;
     options.notes = walk.notes;
@@ -214,7 +220,8 @@ void bind_decisions(nb::module_& module) {
       }));
   const nb::class_<WalkForwardData> opaque(module, "WalkForwardData");
   nb::class_<ReportFile>(module, "ReportFile")
-      .def(nb::init<std::filesystem::path, std::string, std::string>())
+      .def(nb::init<std::optional<std::filesystem::path>, std::string, std::string>(), "file"_a.none(),
+           "data"_a, "command"_a)
       .def("write_sweep", write_sweep_report)
       .def("write_backtest", write_backtest_report)
       .def("write_walkforward", write_walkforward_report);

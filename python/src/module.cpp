@@ -59,6 +59,7 @@ NB_MODULE(_core, module) {
   bind_strategy(module);
   bind_studies(module);
   bind_decisions(module);
+  bind_charts(module);
   bind_batches(module);
   module.def("devices", list_devices);
   module.def("run_command", run_command, "arguments"_a);

@@ -7,11 +7,41 @@
 
 namespace hullspeed::python {
 
+namespace {
+
+/// Each takes Bars and a list of numbers, and gives an array of float64.
+using Callables = std::map<std::string, nb::callable>;
+
+/// The engines call these, and may drop them, on threads that do not hold the GIL.
+SuppliedFunctions supplied_from(const Callables& callables) {
+  SuppliedFunctions functions;
+  for (const auto& [name, callable] : callables) {
+    const std::shared_ptr<nb::callable> shared(new nb::callable(callable), [](const nb::callable* last) {
+      const nb::gil_scoped_acquire gil;
+      delete last;
+    });
+    functions[name] = [shared](const Bars& bars, std::span<const double> arguments) {
+      const nb::gil_scoped_acquire gil;
+      const auto values =
+          nb::cast<Array<double>>((*shared)(Bars(bars), std::vector(arguments.begin(), arguments.end())));
+      return std::vector(values.data(), values.data() + values.size());
+    };
+  }
+  return functions;
+}
+
+}  // namespace
+
 void bind_strategy(nb::module_& module) {
   nb::class_<Strategy>(module, "Strategy")
-      .def_static("parse", [](const std::string& text,
-                              const std::string& origin) { return Strategy::parse(text, origin); })
-      .def_static("load", &Strategy::load)
+      .def_static("parse",
+                  [](const std::string& text, const std::string& origin, const Callables& functions) {
+                    return Strategy::parse(text, origin, supplied_from(functions));
+                  })
+      .def_static("load",
+                  [](const std::filesystem::path& file, const Callables& functions) {
+                    return Strategy::load(file, supplied_from(functions));
+                  })
       .def_prop_ro("text", [](const Strategy& strategy) { return to_str(strategy.text()); })
       .def_prop_ro("origin", [](const Strategy& strategy) { return to_str(strategy.origin()); })
       .def_prop_ro("parameters",
@@ -33,6 +63,10 @@ void bind_strategy(nb::module_& module) {
            })
       .def("label_of", [](const Strategy& strategy, const std::string& name,
                           double value) { return to_str(strategy.parameter(name).spelling_of(value)); })
+      .def("describe",
+           [](const Strategy& strategy, const std::vector<double>& combination) {
+             return to_str(strategy.describe(combination));
+           })
       .def("spread_around",
            [](Strategy& strategy, double share, const std::vector<std::string>& except) {
              strategy.spread_around(share, except);

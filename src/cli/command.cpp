@@ -9,7 +9,6 @@
 #include <cmath>
 
 #include "base/parse_double.h"
-#include "cli/console.h"
 
 namespace hullspeed::cli {
 
@@ -34,6 +33,17 @@ double parse_number(std::string_view text) {
     throw Error(fmt::format("expected a number, not '{}'", text));
   }
   return value;
+}
+
+std::string shell_word(const std::string& text) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
 }
 
 Call::Call(std::string name, std::string summary, std::vector<std::string> arguments, const Hooks& hooks,
@@ -88,27 +98,12 @@ Option& Call::choice(std::string names, std::vector<std::string> words, std::str
 }
 
 void Call::parse() {
-  if (const auto help = parse_arguments(name_, summary_, options_, arguments_)) {
-    print(*help);
-    throw HelpShown();
-  }
+  if (const auto help = parse_arguments(name_, summary_, options_, arguments_)) throw HelpAsked{*help};
 }
 
 std::string Call::command_line() const {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) ||
-           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
   std::string line = "hullspeed " + name_;
-  for (const std::string& argument : arguments_) {
-    if (!argument.empty() && std::ranges::all_of(argument, plain)) {
-      line += " " + argument;
-      continue;
-    }
-    line += " '";
-    for (const char letter : argument) line += letter == '\'' ? "'\\''" : std::string(1, letter);
-    line += "'";
-  }
+  for (const std::string& argument : arguments_) line += " " + shell_word(argument);
   return line;
 }
 

@@ -20,6 +20,8 @@ namespace hullspeed::cli {
 /// These read decimal numbers, so `010` is ten, and throw Error for anything else.
 std::uint64_t parse_whole(std::string_view text, std::uint64_t most);
 double parse_number(std::string_view text);
+/// The text as a shell would need it typed.
+std::string shell_word(const std::string& text);
 
 /// One run of a command: its arguments, the options that it declares, and its monitor.
 class Call {
@@ -49,9 +51,11 @@ class Call {
   /// An option that takes one of a few words.
   Option& choice(std::string names, std::vector<std::string> words, std::string& value, std::string help);
 
-  /// Fills in the variables. Throws Error on bad usage, and HelpShown after `--help`.
+  /// Fills in the variables. Throws Error on bad usage, and HelpAsked for `--help`.
   void parse();
-  struct HelpShown {};
+  struct HelpAsked {
+    std::string text;
+  };
 
   /// The command as a shell would need it typed.
   std::string command_line() const;
@@ -70,6 +74,7 @@ class Call {
   std::vector<Option> options_;
 };
 
+int new_command(Call& call);
 int check_command(Call& call);
 int sweep_command(Call& call);
 int backtest_command(Call& call);

@@ -16,20 +16,31 @@ struct Command {
   const char* name;
   int (*run)(Call&);
   const char* summary;
+  const char* example;  ///< It may use the files that those of earlier commands write.
 };
 
 constexpr Command commands[] = {
-    {"sweep", sweep_command, "Backtest every combination of a strategy's parameters"},
-    {"backtest", backtest_command, "Show one combination's trades, equity and series"},
-    {"walkforward", walkforward_command, "Choose parameters on past bars, and trade them on the next"},
-    {"search", search_command, "Look for the best combinations in a grid too large to sweep"},
-    {"verify", verify_command, "Check an engine against the reference, trade by trade"},
-    {"compare", compare_command, "Check that two result files agree"},
-    {"check", check_command, "Show a strategy's parameters, the data it needs, and what cannot be run"},
-    {"inspect", inspect_command, "Show what was understood of price files, and what looks wrong"},
-    {"synth", synth_command, "Make seeded random bars"},
-    {"indicators", indicators_command, "List the functions that a strategy can call"},
-    {"devices", devices_command, "List the devices that the GPU engine can use"},
+    {"new", new_command, "Write a commented strategy to start from", "new idea"},
+    {"synth", synth_command, "Make seeded random bars",
+     "synth --bars 3000 --interval 1d --volatility 1% --edge 20% -o bars.csv"},
+    {"sweep", sweep_command, "Backtest every combination of a strategy's parameters",
+     "sweep idea.strategy bars.csv --overfit --report sweep.html -o rows.csv"},
+    {"backtest", backtest_command, "Show one combination's trades, equity and series",
+     "backtest idea.strategy bars.csv -p fast=10 -p slow=40 -p stop=3 --report backtest.html"},
+    {"walkforward", walkforward_command, "Choose parameters on past bars, and trade them on the next",
+     "walkforward idea.strategy bars.csv --train 2y --test 6mo --report walk.html"},
+    {"search", search_command, "Look for the best combinations in a grid too large to sweep",
+     "search idea.strategy bars.csv -p fast=2..100 -p slow=10..500 --budget 2000 --top 10"},
+    {"verify", verify_command, "Check an engine against the reference, trade by trade",
+     "verify idea.strategy bars.csv --all"},
+    {"compare", compare_command, "Check that two result files agree", "compare rows.csv their_rows.csv"},
+    {"check", check_command, "Show a strategy's parameters, the data it needs, and what cannot be run",
+     "check idea.strategy bars.csv"},
+    {"inspect", inspect_command, "Show what was understood of price files, and what looks wrong",
+     "inspect bars.csv"},
+    {"indicators", indicators_command, "List the functions that a strategy can call",
+     "indicators --format csv"},
+    {"devices", devices_command, "List the devices that the GPU engine can use", "devices"},
 };
 
 std::string overview() {
@@ -39,7 +50,9 @@ std::string overview() {
   for (const Command& command : commands) text += fmt::format("  {:<13}{}\n", command.name, command.summary);
   return text +
          "\n'hullspeed COMMAND --help' lists a command's options, and 'hullspeed --version' gives the "
-         "version.\n";
+         "version.\n\nExample:\n" +
+         fmt::format("  hullspeed {}\n  hullspeed {}\n  hullspeed {}\n", commands[0].example,
+                     commands[1].example, commands[2].example);
 }
 
 const Command& command_named(const std::string& name) {
@@ -69,7 +82,13 @@ int dispatch(std::vector<std::string> arguments, const Hooks& hooks, Monitor& mo
   }
   const Command& command = command_named(first);
   Call call(command.name, command.summary, {arguments.begin() + 1, arguments.end()}, hooks, monitor);
-  return command.run(call);
+  try {
+    return command.run(call);
+  } catch (const Call::HelpAsked& help) {
+    print(fmt::format("{}\n\nExample:\n  hullspeed {}\n",
+                      help.text.substr(0, help.text.find_last_not_of('\n') + 1), command.example));
+    return 0;
+  }
 }
 
 }  // namespace
@@ -79,8 +98,6 @@ int run(const std::vector<std::string>& arguments, const Hooks& hooks) {
   const Interrupts interrupts(monitor);
   try {
     return dispatch(arguments, hooks, monitor);
-  } catch (const Call::HelpShown&) {
-    return 0;
   } catch (const Cancelled&) {
     if (!Interrupts::ending_quietly()) note("hullspeed: interrupted");
     return 130;

@@ -26,6 +26,8 @@ int synth_command(Call& call) {
   call.option("--seed", "N", options.seed, "The same seed gives the same bars (1)");
   call.option("--price", "X", options.start_price, "The first price (30000)");
   call.option("--volatility", "X", options.volatility, "The deviation of one bar's return (0.1%)");
+  call.option("--edge", "X", options.edge,
+              "Plant trends that drift by this share of the volatility, such as 20% (0)");
   call.option("--tick", "X", options.tick, "Round prices to multiples of this");
   call.option("--interval", "SPAN", take_interval, "The length of a bar (1m)");
   call.option("--start", "TIME", take_start, "The first bar's time (2024-01-01)");

@@ -1,4 +1,4 @@
-hullspeed_part(lang hullspeed_base hullspeed_data)
+hullspeed_part(lang hullspeed_base hullspeed_data Boost::boost)
 
 # The prelude is compiled in as a string literal.
 function(embed_prelude source output)

@@ -42,7 +42,8 @@ std::vector<bool> deciding_parameters(const lang::Program& program, std::size_t 
   std::vector<bool> reads_market(program.terms.size());
   for (std::size_t id = 0; id < program.terms.size(); ++id) {
     const lang::Term& term = program.terms[id];
-    reads_market[id] = term.kind == Kind::column || term.kind == Kind::state || term.op == lang::Op::position;
+    reads_market[id] = term.kind == Kind::column || term.kind == Kind::state || term.kind == Kind::supplied ||
+                       term.op == lang::Op::position;
     for (const lang::TermId operand : {term.a, term.b, term.c})
       reads_market[id] = reads_market[id] || (operand != lang::no_term && reads_market[operand]);
   }

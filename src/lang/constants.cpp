@@ -39,6 +39,8 @@ void Constants::move_to(std::span<const double> combination) {
       case Term::Kind::column:
       case Term::Kind::calendar:
       case Term::Kind::state:
+      case Term::Kind::supplied:
+      case Term::Kind::argument:
       case Term::Kind::window:
       case Term::Kind::lag:
       case Term::Kind::percent:

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@
 #include "lang/source.h"
 
 namespace hullspeed::lang {
+
+class SuppliedValues;
 
 using TermId = std::int32_t;
 inline constexpr TermId no_term = -1;
@@ -37,6 +40,8 @@ struct Term {
     percent,    ///< a, which must be fixed and from 0 to 100.
     pair,       ///< a and b, which must be fixed.
     state,      ///< Program::states[index].
+    supplied,   ///< Function `index` of Program::supplied. a is its first argument, if it has any.
+    argument,   ///< a, which must be fixed. b is the next argument, if there is one.
     /// `op` of a, b and c. A lag or window has its length in b; any other fixed argument is in c.
     /// `expand` comes from frame `index`, and for `position` and `sampled` that is the node's `n`. Any number
     /// may stand for a condition.
@@ -61,7 +66,7 @@ struct Term {
 
   /// Whether it is a series whatever its operands are.
   bool varies_by_itself() const {
-    return kind == Kind::column || kind == Kind::calendar || kind == Kind::state ||
+    return kind == Kind::column || kind == Kind::calendar || kind == Kind::state || kind == Kind::supplied ||
            (kind == Kind::operation && !is_bar_by_bar(op));
   }
 };
@@ -151,11 +156,15 @@ struct Timeframe {
 /// What a front end makes of a strategy, and what the planner reads.
 struct Program {
   Source source;
+  std::shared_ptr<SuppliedValues> supplied;  ///< Null unless functions came with the strategy.
   std::vector<Term> terms;
   std::vector<std::string> words;
   std::vector<Timeframe> timeframes;
 
   std::vector<Definition> series;  ///< Named series and rules, in the file's order.
+  /// The sides of comparisons and crosses, and the prices of entries, each named by its text. Charts draw
+  /// them.
+  std::vector<Definition> compared;
   std::array<Definition, setting_names.size()> settings;
   std::vector<Definition> states;
   bool fills_at_close = false;
@@ -178,6 +187,7 @@ struct Program {
 
   const Definition& operator[](Setting setting) const { return settings[static_cast<std::size_t>(setting)]; }
   bool has(Setting setting) const { return (*this)[setting].term != no_term; }
+  bool calls_supplied() const { return std::ranges::count(terms, Term::Kind::supplied, &Term::kind) > 0; }
   /// The terms that decide what is traded. Any may be absent.
   std::vector<TermId> trading_terms() const;
   /// The operands of a term, and then the definition if it is a state. Any may be absent.

@@ -27,5 +27,7 @@ inline constexpr std::size_t max_parameter_values = 1'000'000;
 inline constexpr std::uint64_t max_grid_size = 1'000'000'000'000'000'000;
 /// Windows, lags and `max_bars`.
 inline constexpr std::int32_t max_window = 10'000'000;
+/// Those that supplied functions have given on one study's bars. They take 8 GB.
+inline constexpr std::size_t max_supplied_values = 1'000'000'000;
 
 }  // namespace hullspeed::lang

@@ -23,10 +23,11 @@
 #include "lang/size_limits.h"
 #include "lang/strategy/compile.h"
 #include "lang/strategy/values.h"
+#include "lang/supplied.h"
 
 namespace hullspeed {
 
-Strategy Strategy::parse(std::string_view text, std::string_view origin) {
+Strategy Strategy::parse(std::string_view text, std::string_view origin, const SuppliedFunctions& functions) {
   if (text.size() > lang::max_text_bytes) {
     throw Error(fmt::format("{}: a strategy may be at most {} bytes long", origin, lang::max_text_bytes));
   }
@@ -36,6 +37,7 @@ Strategy Strategy::parse(std::string_view text, std::string_view origin) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   auto program = std::make_shared<lang::Program>();
   program->source = {std::string(origin), std::string(text)};
+  if (!functions.empty()) program->supplied = std::make_shared<lang::SuppliedValues>(functions);
   Strategy strategy;
   strategy.text_ = std::make_shared<const std::string>(text);
   bool is_script = origin.size() >= 5 && data::same_word(origin.substr(origin.size() - 5), ".pine");
@@ -47,6 +49,8 @@ Strategy Strategy::parse(std::string_view text, std::string_view origin) {
     *program = {program->source};
   }
   if (is_script) {
+    if (!functions.empty())
+      throw Error(fmt::format("{}: a Pine script cannot call supplied functions", origin));
     strategy.script_ = std::make_shared<pine::ParsedScript>(program->source);
     strategy.parameters_ = strategy.script_->inputs();
   }
@@ -54,7 +58,7 @@ Strategy Strategy::parse(std::string_view text, std::string_view origin) {
   return strategy;
 }
 
-Strategy Strategy::load(const std::filesystem::path& file) {
+Strategy Strategy::load(const std::filesystem::path& file, const SuppliedFunctions& functions) {
   std::string text(lang::max_text_bytes + 1, '\0');
   std::error_code unknown;
   const bool folder = std::filesystem::is_directory(file, unknown);  // libc++ reads one as an empty file.
@@ -65,7 +69,7 @@ Strategy Strategy::load(const std::filesystem::path& file) {
     throw Error(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
   }
   text.resize(static_cast<std::size_t>(stream.gcount()));
-  return parse(text, file.string());
+  return parse(text, file.string(), functions);
 }
 
 const std::string& Strategy::text() const { return *text_; }
@@ -172,6 +176,7 @@ void Strategy::override_settings(const std::map<std::string, std::string>& value
   if (overrides == overrides_) return;
   auto program = std::make_shared<lang::Program>();
   program->source = {origin(), text() + "\n", text().size() + 1};
+  program->supplied = program_->supplied;
   for (const auto& [setting, given] : overrides)
     program->source.text += fmt::format("{} = {}\n", setting, given);
   lang::compile(*program);

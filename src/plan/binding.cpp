@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 #include "data/time/calendar.h"
 #include "hullspeed/error.h"
+#include "lang/supplied.h"
 #include "plan/reach.h"
 
 namespace hullspeed::plan {
@@ -65,6 +66,8 @@ std::string_view position_series_of(const lang::Program& program, const lang::Te
   if (name.find('.') != std::string::npos && lang::setting_named(name)) {
     fail(fmt::format("'{0}' has no value here. Add a line '{0} = ...', or give it with --set", name));
   }
+  if (program.supplied && program.supplied->find(name))
+    fail(fmt::format("'{0}' is a function, written {0}() or with its arguments", name));
   for (const Indicator& indicator : indicators()) {
     if (indicator.signature.starts_with(name + "(")) {
       fail(fmt::format("'{}' is a function, written {}", name, indicator.signature));
@@ -108,29 +111,26 @@ void check_opens(const lang::Program& program, const Bars& bars) {
 
 Binding::Binding(const lang::Program& program, std::vector<lang::TermId> roots, const Bars& bars,
                  const Bars& whole)
-    : frames{{bars.count}}, input_of(program.terms.size(), no_input) {
+    : frames{{bars.count}}, input_of(program.terms.size(), no_input), bars_(&bars) {
   resampled_.reserve(program.timeframes.size());
   for (const lang::Timeframe& timeframe : program.timeframes) {
     try {
-      const Bars& reader = timeframe.seen_from == 0 ? bars : resampled_[timeframe.seen_from - 1].bars;
-      resampled_.push_back(bars_of(timeframe, reader, whole));
+      resampled_.push_back(bars_of(timeframe, bars_in(timeframe.seen_from), whole));
     } catch (const Error& error) {
       program.source.fail(timeframe.place, error.what());
     }
     frames.push_back({resampled_.back().bars.count, resampled_.back().visible});
   }
 
-  const auto bars_in = [&](const lang::Term& term) -> const Bars& {
-    return term.frame == 0 ? bars : resampled_[term.frame - 1].bars;
-  };
-  const std::vector<bool> reached = reached_terms(program, bars_in, std::move(roots));
+  const auto bars_of_term = [&](const lang::Term& term) -> const Bars& { return bars_in(term.frame); };
+  const std::vector<bool> reached = reached_terms(program, bars_of_term, std::move(roots));
   for (std::size_t id = 0; id < reached.size(); ++id) {
     const lang::Term& term = program.terms[id];
     if (!reached[id]) continue;
     has_states |= term.kind == lang::Term::Kind::state;
     if (term.op == Op::position) position_series = position_series_of(program, term);
     if (term.kind != lang::Term::Kind::calendar && term.kind != lang::Term::Kind::column) continue;
-    const Bars& own = bars_in(term);
+    const Bars& own = bars_in(term.frame);
     std::span<const double> values;
     if (term.kind == lang::Term::Kind::calendar) {
       check_calendar(program, term, bars);

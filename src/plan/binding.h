@@ -18,6 +18,8 @@ struct Binding {
   /// or the portfolio that they are one symbol of. Throws Error for what the bars cannot supply.
   Binding(const lang::Program& program, std::vector<lang::TermId> roots, const Bars& bars, const Bars& whole);
 
+  const Bars& bars_in(std::uint8_t frame) const { return frame == 0 ? *bars_ : resampled_[frame - 1].bars; }
+
   static constexpr std::int32_t no_input = -1;
 
   std::vector<std::span<const double>> inputs;
@@ -27,6 +29,7 @@ struct Binding {
   std::string_view position_series;  ///< One that the strategy reads, if any.
 
  private:
+  const Bars* bars_;
   std::vector<data::Resampled> resampled_;
   std::vector<std::vector<double>> calendars_;
 };

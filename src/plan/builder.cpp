@@ -26,11 +26,12 @@ std::string spelled(Value value) {
 
 }  // namespace
 
-Builder::Builder(const Strategy& strategy, const Binding& binding, std::size_t combinations,
-                 std::int32_t input_delay)
+Builder::Builder(const Strategy& strategy, const Binding& binding, SuppliedInputs& supplied,
+                 std::size_t combinations, std::int32_t input_delay)
     : strategy_(strategy),
       program_(strategy.program()),
       binding_(binding),
+      supplied_(supplied),
       input_delay_(input_delay),
       graph_(2 * combinations + combinations / 8),
       results_(program_.terms.size()),
@@ -62,9 +63,14 @@ Result Builder::evaluate(lang::TermId id) {
     case parameter: return keep(id, lang::parameter_value(combination_[term.index]));
     case column:
     case calendar:
-      if (binding_.input_of[id] == Binding::no_input) return result(term.a);
-      return this->lag({graph_.add({.op = Op::input, .frame = term.frame, .n = binding_.input_of[id]})},
-                       term.frame == 0 ? input_delay_ : 0, 0);
+      return binding_.input_of[id] == Binding::no_input ? result(term.a) : input(term, binding_.input_of[id]);
+    case supplied: return input(term, supplied_.input_of(binding_, term.frame, call_of(term)));
+    case lang::Term::Kind::argument: {
+      const std::string_view what = "an argument of a supplied function";
+      const Value value = fixed(result(term.a), what, term.place);
+      if (!value.defined()) fail(term.place, {}, what, "is undefined");
+      return keep(id, value);
+    }
     case state: return result(program_.states[term.index].term);
     case window: return keep(id, datum(whole(result(term.a), 1, "a window", term.place, term.inside)));
     case lang::Term::Kind::lag:
@@ -82,14 +88,31 @@ Result Builder::evaluate(lang::TermId id) {
       return keep(id, datum(std::clamp(share.value, 0.0, 100.0)));
     }
     case pair: {
-      const auto argument = [&](lang::TermId of) {
+      const auto number_of = [&](lang::TermId of) {
         return fixed(result(of), "each of the last two arguments", term.place, term.inside).value;
       };
-      return keep(id, {argument(term.a), argument(term.b)});
+      return keep(id, {number_of(term.a), number_of(term.b)});
     }
     case lang::Term::Kind::operation: break;
   }
   return this->operation(id);
+}
+
+Result Builder::input(const lang::Term& term, std::int32_t place) {
+  return lag({graph_.add({.op = Op::input, .frame = term.frame, .n = place})},
+             term.frame == 0 ? input_delay_ : 0, 0);
+}
+
+lang::SuppliedCall Builder::call_of(const lang::Term& term) {
+  lang::SuppliedCall call{term.index};
+  for (lang::TermId id = term.a; id != lang::no_term; id = program_.terms[id].b) {
+    const Value value = value_of(result(id));
+    const Value whole_number = datum(std::rint(value.value));  // So that 0.1 * 30 can serve as a length.
+    call.arguments.push_back(value.value == lang::off_in_expressions ? off
+                             : ties(value, whole_number)             ? whole_number.value
+                                                                     : value.value);
+  }
+  return call;
 }
 
 Result Builder::keep(lang::TermId id, Value value) {

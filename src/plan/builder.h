@@ -15,6 +15,7 @@
 #include "lang/program.h"
 #include "plan/binding.h"
 #include "plan/graph.h"
+#include "plan/supplied_inputs.h"
 
 namespace hullspeed::plan {
 
@@ -32,8 +33,8 @@ struct Result {
 class Builder {
  public:
   /// The strategy sees every column, calendar field and timeframe `input_delay` bars late.
-  Builder(const Strategy& strategy, const Binding& binding, std::size_t combinations,
-          std::int32_t input_delay);
+  Builder(const Strategy& strategy, const Binding& binding, SuppliedInputs& supplied,
+          std::size_t combinations, std::int32_t input_delay);
 
   /// Moves on to a combination, which must outlive the next call.
   void start(std::span<const double> combination);
@@ -45,6 +46,8 @@ class Builder {
     }
     return results_[id];
   }
+  /// Whether anything asked for so far is made of that term.
+  bool is_known(lang::TermId id) const { return known_[id] != 0; }
   Result condition(Result number);
   Result lag(Result series, std::int32_t bars, std::uint8_t frame);
   Result constant(double value) { return {graph_.add({.constant = datum(value)})}; }
@@ -67,6 +70,8 @@ class Builder {
 
  private:
   Result evaluate(lang::TermId id);
+  Result input(const lang::Term& term, std::int32_t place);
+  lang::SuppliedCall call_of(const lang::Term& term);
   Result operation(lang::TermId id);
   Result earlier(lang::TermId id);
   Result single_node(const lang::Term& term, const std::array<Result, 3>& operands);
@@ -87,6 +92,7 @@ class Builder {
   const Strategy& strategy_;
   const lang::Program& program_;
   const Binding& binding_;
+  SuppliedInputs& supplied_;
   std::int32_t input_delay_;
   Graph graph_;
   std::span<const double> combination_;

@@ -18,6 +18,10 @@
 #include "lang/primitives.h"
 #include "lang/script.h"
 
+namespace hullspeed::lang {
+struct SuppliedCall;
+}
+
 namespace hullspeed::plan {
 
 using lang::apply;
@@ -146,17 +150,18 @@ struct ScriptSizing {
 struct NamedSeries {
   std::string name;
   NodeId node = no_node;
+  bool may_be_price = true;  ///< See DrawnSeries.
 };
 
 /// The series of a batch of combinations, and how each combination trades on them.
 struct Plan {
   std::vector<Node> nodes;
-  std::vector<std::span<const double>> inputs;  ///< Columns and calendar fields, each of its node's frame.
+  std::vector<std::span<const double>> inputs;  ///< Each has a value for every bar of its node's frame.
   std::vector<Frame> frames;
   std::vector<std::span<const Value>> given;  ///< Only in a Part.
   std::vector<Setup> setups;                  ///< One for each combination.
-  std::vector<NamedSeries> named;             ///< From Planner::plan_with_names(), or the roots of a Part.
-  bool has_states = false;                    ///< Without any, no node is `earlier`.
+  std::vector<NamedSeries> named;  ///< Those that the Planner was asked for, or the roots of a Part.
+  bool has_states = false;         ///< Without any, no node is `earlier`.
   std::span<const lang::OrderKind> order_kinds;
   const lang::Script* script = nullptr;  ///< If the strategy is one.
   /// One for each combination if only the broker can trade them, or the plan was made for it. Otherwise none.
@@ -179,6 +184,13 @@ struct Plan {
   }
 };
 
+/// A call of a function that was supplied with the strategy. It points into the Planner.
+struct BoundCall {
+  const lang::SuppliedCall* call;
+  const Bars* bars;   ///< Those of its frame.
+  std::size_t input;  ///< Its place in Plan::inputs.
+};
+
 /// Throws Error if nothing in it can open a position.
 void check_that_it_enters(const lang::Program& program);
 
@@ -186,14 +198,18 @@ void check_that_it_enters(const lang::Program& program);
 /// Its plans point into it and into the bars. Several threads may plan at once.
 class Planner {
  public:
-  /// For combinations of the strategy's grid.
-  Planner(const Strategy& strategy, const Bars& bars, std::size_t signal_delay = 0);
+  /// For combinations of the strategy's grid. The monitor can stop it between calls of supplied functions.
+  Planner(const Strategy& strategy, const Bars& bars, std::size_t signal_delay = 0,
+          const Monitor* monitor = nullptr);
   /// For those of the job.
   explicit Planner(const Job& job);
   ~Planner();
 
   /// Plans combinations `begin` up to `end`. Throws an Error that names the first faulty one.
   Plan plan(const Combinations& combinations, std::size_t begin, std::size_t end) const;
+  /// Throws what plan() would for those combinations, but calls no supplied function.
+  void check(const Combinations& combinations) const;
+  std::vector<BoundCall> supplied_calls_in(const Plan& plan) const;
   /// Whether the strategy is a script that has lang::ScriptRules. If so, plan_by_rules() plans those.
   bool has_script_rules() const;
   Plan plan_by_rules(const Combinations& combinations) const;
@@ -201,6 +217,8 @@ class Planner {
   Plan plan_for_broker(std::span<const double> combination) const;
   /// The same, with every named series and rule, used or not.
   Plan plan_with_names(std::span<const double> combination) const;
+  /// The same, with the first few of drawn_series() that its trades depend on, or that a script plots.
+  Plan plan_for_chart(std::span<const double> combination) const;
 
   /// The plans of a portfolio are made for its first symbol. This gives one the bars of another.
   void bind_to_symbol(Plan& plan, std::size_t symbol) const;

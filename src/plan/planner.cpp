@@ -7,6 +7,7 @@
 #include "hullspeed/error.h"
 #include "lang/size_limits.h"
 #include "plan/binding.h"
+#include "plan/drawn_series.h"
 #include "plan/plan.h"
 #include "plan/portfolio_checks.h"
 #include "plan/setups.h"
@@ -69,12 +70,13 @@ void check_that_it_enters(const lang::Program& program) {
 
 /// A strategy together with the bars that it is bound to.
 struct Planner::Bound {
-  Bound(const Strategy& bound, const Bars& bars, std::int32_t signal_delay)
+  Bound(const Strategy& bound, const Bars& bars, std::int32_t signal_delay, const Monitor* monitor)
       : strategy(fitted_to(bound, bars)),
         program(strategy.program()),
         symbols(bars.symbols().size()),
         bindings(bindings_of(program, bars)),
         binding(bindings.front()),
+        supplied(program, bars, monitor),
         input_delay(binding.position_series.empty() ? 0 : signal_delay),
         delay(signal_delay - input_delay),
         broker_feature(broker_feature_of(program, binding, bars)) {
@@ -103,7 +105,8 @@ struct Planner::Bound {
     if (symbols > 0) reader.add_portfolio(plan.setups.back(), plan.order_setups.back(), symbols);
   }
 
-  Plan finish(Plan plan, Builder& builder) const {
+  /// It lacks the values of supplied functions.
+  Plan with_nodes(Plan plan, Builder& builder) const {
     plan.nodes = std::move(builder).release();
     for (const OrderSetup& setup : plan.order_setups) {
       if (setup.funding == no_node || !plan.nodes[setup.funding].reads_position()) continue;
@@ -113,17 +116,28 @@ struct Planner::Bound {
     return plan;
   }
 
-  Plan plan_one(std::span<const double> combination, std::span<const lang::Definition> named) const {
-    Builder builder(strategy, binding, 1, input_delay);
+  Plan with_supplied(Plan plan, const Binding& own) const {
+    supplied.fill(plan, own);
+    return plan;
+  }
+
+  Plan plan_many(const Combinations& combinations, std::size_t begin, std::size_t end) const {
+    check_that_it_enters(program);
+    Builder builder(strategy, binding, supplied, end - begin, input_delay);
+    Plan plan = empty_plan();
+    plan.setups.reserve(end - begin);
+    for (std::size_t i = begin; i < end; ++i) add(plan, builder, combinations[i], !broker_feature.empty());
+    return with_nodes(std::move(plan), builder);
+  }
+
+  /// `add_named` is given the plan and the builder.
+  template <class F>
+  Plan plan_one(std::span<const double> combination, F add_named) const {
+    Builder builder(strategy, binding, supplied, 1, input_delay);
     Plan plan = empty_plan();
     add(plan, builder, combination, true);
-    SetupReader reader(program, builder, delay);
-    for (const auto& [name, term, place] : named) {
-      const bool is_rule = !program.script && lang::setting_named(name);
-      plan.named.push_back(
-          {name, is_rule ? reader.condition(term, place) : builder.root(builder.result(term), place)});
-    }
-    return finish(std::move(plan), builder);
+    add_named(plan, builder);
+    return with_supplied(with_nodes(std::move(plan), builder), binding);
   }
 
   Strategy strategy;
@@ -131,6 +145,7 @@ struct Planner::Bound {
   std::size_t symbols;  ///< Of a portfolio.
   std::vector<Binding> bindings;
   const Binding& binding;
+  mutable SuppliedInputs supplied;
   std::optional<Binding> of_rebalancing;
   /// A delayed strategy still knows its position at once. So if it reads that, the bars come late, and
   /// otherwise its rules and orders do.
@@ -139,68 +154,94 @@ struct Planner::Bound {
   std::vector<lang::OrderKind> order_kinds;
 };
 
-Planner::Planner(const Strategy& strategy, const Bars& bars, std::size_t signal_delay) {
+Planner::Planner(const Strategy& strategy, const Bars& bars, std::size_t signal_delay,
+                 const Monitor* monitor) {
   if (signal_delay > lang::max_window) {
     throw Error(fmt::format("signals may be delayed by at most {} bars", lang::max_window));
   }
-  bound_ = std::make_unique<const Bound>(strategy, bars, static_cast<std::int32_t>(signal_delay));
+  bound_ = std::make_unique<const Bound>(strategy, bars, static_cast<std::int32_t>(signal_delay), monitor);
 }
 
 Planner::Planner(const Job& job)
-    : Planner(job.strategy.narrowed_to(job.combinations), job.bars, job.signal_delay) {}
+    : Planner(job.strategy.narrowed_to(job.combinations), job.bars, job.signal_delay, job.monitor) {}
 
 Planner::~Planner() = default;
 
 Plan Planner::plan(const Combinations& combinations, std::size_t begin, std::size_t end) const {
-  check_that_it_enters(bound_->program);
-  Builder builder(bound_->strategy, bound_->binding, end - begin, bound_->input_delay);
-  Plan plan = bound_->empty_plan();
-  plan.setups.reserve(end - begin);
-  for (std::size_t i = begin; i < end; ++i) {
-    bound_->add(plan, builder, combinations[i], !bound_->broker_feature.empty());
-  }
-  return bound_->finish(std::move(plan), builder);
+  return bound_->with_supplied(bound_->plan_many(combinations, begin, end), bound_->binding);
+}
+
+void Planner::check(const Combinations& combinations) const {
+  bound_->plan_many(combinations, 0, combinations.count);
+  std::size_t values = 0;
+  for (const Binding& binding : bound_->bindings) values += bound_->supplied.count_values(binding);
+  lang::check_supplied_count(values);
+}
+
+std::vector<BoundCall> Planner::supplied_calls_in(const Plan& plan) const {
+  return bound_->supplied.calls_in(plan, bound_->binding);
 }
 
 bool Planner::has_script_rules() const { return bound_->program.script && bound_->program.script->rules; }
 
 Plan Planner::plan_by_rules(const Combinations& combinations) const {
-  Builder builder(bound_->strategy, bound_->binding, combinations.count, bound_->input_delay);
+  Builder builder(bound_->strategy, bound_->binding, bound_->supplied, combinations.count,
+                  bound_->input_delay);
   Plan plan = bound_->empty_plan();
   for (std::size_t i = 0; i < combinations.count; ++i) {
     bound_->add(plan, builder, combinations[i], false);
     plan.sizings.push_back(
         SetupReader(bound_->program, builder, bound_->delay).add_script_rules(plan.setups.back()));
   }
-  return bound_->finish(std::move(plan), builder);
+  return bound_->with_nodes(std::move(plan), builder);
 }
 
 Plan Planner::plan_for_broker(std::span<const double> combination) const {
   check_that_it_enters(bound_->program);
-  return bound_->plan_one(combination, {});
+  return bound_->plan_one(combination, [](Plan&, Builder&) {});
 }
 
 Plan Planner::plan_with_names(std::span<const double> combination) const {
-  return bound_->plan_one(combination, bound_->program.series);
+  const lang::Program& program = bound_->program;
+  return bound_->plan_one(combination, [&](Plan& plan, Builder& builder) {
+    SetupReader reader(program, builder, bound_->delay);
+    for (const auto& [name, term, place] : program.series) {
+      const bool is_rule = !program.script && lang::setting_named(name);
+      plan.named.push_back(
+          {name, is_rule ? reader.condition(term, place) : builder.root(builder.result(term), place)});
+    }
+  });
+}
+
+Plan Planner::plan_for_chart(std::span<const double> combination) const {
+  constexpr std::size_t most_drawn = 8;
+  return bound_->plan_one(combination, [&](Plan& plan, Builder& builder) {
+    for (const auto& [series, may_be_price] : drawn_series(bound_->program)) {
+      if (plan.named.size() < most_drawn && (plan.script || builder.is_known(series.term)))
+        plan.named.push_back(
+            {series.name, builder.root(builder.result(series.term), series.place), may_be_price});
+    }
+  });
 }
 
 void Planner::bind_to_symbol(Plan& plan, std::size_t symbol) const {
   plan.inputs = bound_->bindings[symbol].inputs;
   plan.frames = bound_->bindings[symbol].frames;
+  bound_->supplied.fill(plan, bound_->bindings[symbol]);
 }
 
 Plan Planner::plan_rebalancing(const Combinations& combinations) const {
   if (!bound_->of_rebalancing) return {};
   const Binding& binding = *bound_->of_rebalancing;
   const auto& [name, term, place] = bound_->program[lang::Setting::rebalance];
-  Builder builder(bound_->strategy, binding, combinations.count, 0);
+  Builder builder(bound_->strategy, binding, bound_->supplied, combinations.count, 0);
   Plan plan{.inputs = binding.inputs, .frames = binding.frames, .has_states = binding.has_states};
   for (std::size_t i = 0; i < combinations.count; ++i) {
     builder.start(combinations[i]);
     SetupReader reader(bound_->program, builder, bound_->delay + bound_->input_delay);
     plan.named.push_back({name, reader.condition(term, place)});
   }
-  return bound_->finish(std::move(plan), builder);
+  return bound_->with_supplied(bound_->with_nodes(std::move(plan), builder), binding);
 }
 
 std::string Planner::stepped_feature() const {

@@ -14,7 +14,8 @@ void check_rebalance(const lang::Program& program) {
     const lang::Term& term = program.terms[id];
     const lang::Timeframe* frame = term.frame == 0 ? nullptr : &program.timeframes[term.frame - 1];
     if (!reached[id] || (frame && (!frame->symbol.empty() || frame->seen_from != 0))) continue;
-    if ((term.kind == lang::Term::Kind::column && term.a == lang::no_term) || term.op == lang::Op::position ||
+    if ((term.kind == lang::Term::Kind::column && term.a == lang::no_term) ||
+        term.kind == lang::Term::Kind::supplied || term.op == lang::Op::position ||
         is_across_symbols(term.op)) {
       program.source.fail(
           term.kind == lang::Term::Kind::column ? term.place : rebalance.place,

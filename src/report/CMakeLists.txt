@@ -1,2 +1,2 @@
-hullspeed_part(report hullspeed_study nlohmann_json::nlohmann_json)
+hullspeed_part(report hullspeed_study nlohmann_json::nlohmann_json ZLIB::ZLIB Boost::boost)
 include(page/embed.cmake)

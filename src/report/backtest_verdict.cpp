@@ -4,10 +4,15 @@
 
 #include <algorithm>
 
+#include "lang/program.h"
+#include "lang/supplied.h"
+
 namespace hullspeed {
 
 Strategy with_declared_values(Strategy strategy) {
-  const Strategy declared = Strategy::parse(strategy.text(), strategy.origin());
+  const auto& supplied = strategy.program().supplied;
+  const Strategy declared = Strategy::parse(strategy.text(), strategy.origin(),
+                                            supplied ? supplied->functions() : SuppliedFunctions());
   for (const auto& [name, values] : declared.parameters()) {
     const auto own = std::ranges::find(strategy.parameters(), name, &Parameter::name);
     if (values.size() > 1 && own != strategy.parameters().end() && own->values.size() == 1)

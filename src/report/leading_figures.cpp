@@ -18,12 +18,12 @@ bool is_leading(const Field& field) {
 
 }  // namespace
 
-ResultTable leading_figures(const Strategy& strategy, const Bars& bars, std::span<const double> combination,
-                            const StudyOptions& options) {
+ResultTable all_scores(const Strategy& strategy, const Bars& bars, std::span<const double> combination,
+                       const StudyOptions& options) {
   Combinations only;
   only.push_back(combination);
   Job job{bars, strategy, only, {bar_range(bars, options.from, options.to)}};
-  job.metrics.assign(leading_metrics.begin(), leading_metrics.end());
+  job.metrics = all_metrics();
   job.periods_per_year = options.periods_per_year;
   ResultTable row = table_of(job, make_host_engine(options.engine)->run(job));
   row.fields.erase(row.fields.begin(), row.fields.begin() + std::ssize(combination));

@@ -7,9 +7,9 @@
 
 namespace hullspeed::report {
 
-/// Those of one combination.
-ResultTable leading_figures(const Strategy& strategy, const Bars& bars, std::span<const double> combination,
-                            const StudyOptions& options);
+/// One row, with every metric of one combination.
+ResultTable all_scores(const Strategy& strategy, const Bars& bars, std::span<const double> combination,
+                       const StudyOptions& options);
 
 /// The leading figures out of `known`, and then the other fields of `scores`. Both hold one row of metrics.
 ResultTable with_leading_figures(const ResultTable& scores, const ResultTable& known);

@@ -89,8 +89,7 @@ StrategyCheck check(const Strategy& strategy, const Bars* bars) {
     find_needs(found, fitted.program());
     found.notes.insert(found.notes.end(), fitted.program().notes.begin(), fitted.program().notes.end());
     if (bars) {
-      const Combinations first = strategy.combinations(0, 4096);
-      plan::Planner(strategy, *bars).plan(first, 0, first.count);
+      plan::Planner(strategy, *bars).check(strategy.combinations(0, 4096));
     } else {
       plan::check_that_it_enters(fitted.program());
     }

@@ -38,7 +38,7 @@ void plan_every_point(const Job& job, const plan::Planner& planner, GridSpan poi
     if (job.monitor) job.monitor->check();
     const Combinations some =
         job.strategy.combinations(begin, std::min(begin + points_planned_together, points.end));
-    planner.plan(some, 0, some.count);
+    planner.check(some);
   }
 }
 
@@ -60,9 +60,9 @@ bool plans_with_varied(const Job& job, const plan::Planner& planner, std::uint64
       if (!constants.all_hold(own_requirements)) continue;
       (whole_grid && constants.all_hold(program.requirements) ? swept : others).push_back(combination);
     }
-    planner.plan(swept, 0, swept.count);
+    planner.check(swept);
     try {
-      planner.plan(others, 0, others.count);
+      planner.check(others);
     } catch (const Error&) {
       return false;
     }
@@ -85,6 +85,8 @@ void check_grid(const Job& job, GridSpan points, bool saved) {
   const std::vector<double> base = first.count > 0 ? std::vector(first[0].begin(), first[0].end())
                                                    : strategy.combination_at(points.end - 1);
   const plan::Planner planner(strategy, job.bars);
+  // Only the combinations that are swept may count against the limit on supplied values.
+  if (strategy.program().calls_supplied()) return plan_every_point(job, planner, points);
   for (const std::uint64_t varied : deciding_sets(strategy.program())) {
     if (strategy.parameters().size() > lang::max_parameters ||
         lang::Subgrid(strategy, varied, base).size() >= count ||

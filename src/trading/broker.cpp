@@ -27,7 +27,7 @@ Value Broker::on_tick(Value level, int direction) const {
 }
 
 /// The stops, the nearer first; the target; and the liquidation. Each that there is none of has no level.
-std::array<Order, 4> Broker::own_orders() const {
+std::array<Order, 4> Broker::own_orders(double trails_from) const {
   const int side = position().side;
   const auto exit_at = [&](Reason reason, Value level, int direction) {
     return Order{.reason = reason,
@@ -44,7 +44,7 @@ std::array<Order, 4> Broker::own_orders() const {
                                       : Value{};
   std::array orders{
       exit_at(Reason::stop_loss, level_at(first_price, protection_.stop_loss, -side), -side),
-      exit_at(Reason::trailing_stop, level_at(trails_from_, protection_.trailing_stop, -side), -side),
+      exit_at(Reason::trailing_stop, level_at(trails_from, protection_.trailing_stop, -side), -side),
       exit_at(Reason::take_profit, level_at(first_price, protection_.take_profit, side), side),
       exit_at(Reason::liquidation, margin_call, -side)};
   if (!reaches(orders[1].level, orders[0].level, -side)) std::swap(orders[0], orders[1]);
@@ -56,7 +56,7 @@ void Broker::replace_own_orders() {
   if (!protects_ && account_.settings().maintenance == 0) return;
   std::erase_if(book_, [](const Order& order) { return order.id < 0 && order.direction != 0; });
   if (position().side == 0) return;
-  for (const Order& order : own_orders()) {
+  for (const Order& order : own_orders(trails_from_)) {
     if (order.level.defined()) book_.push_back(order);
   }
 }
@@ -64,13 +64,28 @@ void Broker::replace_own_orders() {
 QuietRange Broker::quiet_range() const {
   QuietRange range;
   if (position().side == 0) return range;
-  for (const Order& order : own_orders()) {
+  for (const Order& order : own_orders(trails_from_)) {
     if (!order.level.defined() || order.reason == Reason::trailing_stop) continue;
     const double margin = level_slack * (order.level.size + std::abs(order.level.value));
     if (order.direction > 0) range.high = std::min(range.high, order.level.value - margin);
     if (order.direction < 0) range.low = std::max(range.low, order.level.value + margin);
   }
   return range;
+}
+
+ExitLevels Broker::exit_levels() const {
+  ExitLevels levels;
+  const auto add = [&](const Order& order) {
+    if (order.action == Action::exit && order.direction != 0 && order.reason != Reason::liquidation &&
+        is_working(order))
+      levels.add(order.side, order.direction, order.level.value);
+  };
+  if (position().side == 0) return levels;
+  std::ranges::for_each(own_orders(past_open_ ? trails_from_ : position().best_price), add);
+  for (const Order& order : book_) {
+    if (order.id >= 0) add(order);
+  }
+  return levels;
 }
 
 void Broker::trade_bar(std::size_t bar, const Candle& candle) {

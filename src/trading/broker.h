@@ -118,10 +118,12 @@ class Broker {
   void set_stopped_side(int side) { stopped_side_ = side; }
   const Protection& protection() const { return protection_; }
   QuietRange quiet_range() const;
+  /// Those of the bar that has just been traded or, after a close, of the next. A liquidation is left out.
+  ExitLevels exit_levels() const;
 
  private:
   static std::uint64_t bit_of(int id) { return std::uint64_t{1} << std::min(id, 63); }
-  std::array<Order, 4> own_orders() const;
+  std::array<Order, 4> own_orders(double trails_from) const;
   void replace_own_orders();
   bool is_working(const Order& order) const {
     return !order.done && (order.action == lang::Action::enter || order.side == position().side);

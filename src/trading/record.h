@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,17 @@ struct WaitingOrder {
   bool was_reached = false;
 };
 
+/// The nearest prices at which some of a position would leave during a bar. NaN for none.
+struct ExitLevels {
+  double stop = not_a_number, target = not_a_number;
+
+  /// Takes in an exit from a position on `side`, which is due once the price moves in `direction` to `level`.
+  void add(int side, int direction, double level) {
+    double& nearest = direction == side ? target : stop;
+    nearest = direction > 0 ? std::fmin(nearest, level) : std::fmax(nearest, level);
+  }
+};
+
 /// What one combination did over one range.
 struct Record {
   /// How the range would end if what is held left at the last close, and paid the costs of leaving.
@@ -44,6 +56,7 @@ struct Record {
   /// Each of plan::Plan::named, on each bar. NaN is undefined. A portfolio has all the bars of each symbol in
   /// turn.
   std::vector<std::vector<double>> series;
+  std::vector<ExitLevels> levels;  ///< On the same bars.
   /// Each whole open position from its first fill, at its mean price. It is valued at the last close, before
   /// the costs of leaving.
   std::vector<DetailedTrade> open_trades;

@@ -46,7 +46,7 @@ TEST(Report, ManyParametersShareTheSameRoom) {
   const Bars bars = walk_of(20);
   Survey survey(grid, {});
   survey.add(search(grid, bars, {.budget = 5000, .metrics = all_metrics()}).rows);
-  EXPECT_EQ(survey.landscape().maps.size(), 28);
+  EXPECT_EQ(survey.landscape().maps.size(), 28 + 1);
   EXPECT_LT(sweep_report(grid, bars, survey, {}, {}).size(), five_megabytes);
 }
 

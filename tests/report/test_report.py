@@ -1,145 +1,44 @@
-"""Opens the reports of the built command line, which HULLSPEED names, in headless Chromium."""
+"""The page as a whole, in headless Chromium."""
 
-import csv
-import io
 import os
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
-
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = Path(os.environ.get("HULLSPEED", ROOT / "build" / "hullspeed")).resolve()
-
-STRATEGY = """\
-param fast = [2, 4, 8]
-param slow = 10..40 step 10
-param stop = [2%, 5%]
-long = sma(close, fast) > sma(close, slow)
-short = not long
-stop_loss = stop
-"""
-INPUTS = ("cross.strategy", "bars.csv")
-ONE = ("-p", "fast=4", "-p", "slow=20", "-p", "stop=5%")
-KINDS = {"sweep": (), "backtest": ONE, "walkforward": ("--train", "200d", "--test", "100d")}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    assert chromium, "these tests need Chromium: apt-get install chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-class Reports:
-    def __init__(self, folder, page):
-        self.folder = folder
-        self.page = page
-        self.faults = []
-        page.on("pageerror", lambda error: self.faults.append(error))
-        page.on("console", lambda message: self.faults.append(message.text))
-        page.on("dialog", lambda dialog: (self.faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.is_navigation_request() or self.faults.append(request.url))
-
-    def run(self, *arguments):
-        done = subprocess.run([PROGRAM, *arguments], cwd=self.folder, capture_output=True, errors="replace")
-        assert done.returncode == 0, done.stderr
-        return list(csv.DictReader(io.StringIO(done.stdout)))
-
-    def open(self, *arguments):
-        """Shows the command's report, and returns the rows that it printed."""
-        rows = self.run(*arguments, "--report", "report.html")
-        self.page.goto((self.folder / "report.html").as_uri())
-        assert "NaN" not in self.page.inner_html("main")
-        return rows
-
-    def count(self, selector):
-        return self.page.locator(selector).count()
-
-    def column(self, section, name):
-        place = self.page.locator(f"{section} th").all_inner_texts().index(name) + 1
-        return self.page.locator(f"{section} td:nth-child({place})").all_inner_texts()
-
-    def tile(self, name):
-        return number(self.page.locator(f"#tiles dt:text-is('{name}') + dd").inner_text())
-
-    def tip(self, selector, index):
-        self.page.locator(selector).nth(index).hover()
-        return self.page.inner_text("#tip").splitlines()
-
-
-def number(text):
-    return pytest.approx(float(text.replace(",", "")), abs=0.0051)
-
-
-@pytest.fixture
-def reports(browser, tmp_path):
-    with browser.new_context(offline=True, viewport={"width": 1280, "height": 1400}) as context:
-        reports = Reports(tmp_path, context.new_page())
-        (tmp_path / "cross.strategy").write_text(STRATEGY)
-        reports.run("synth", "--bars", "600", "--interval", "1d", "--volatility", "1%", "-o", "bars.csv")
-        yield reports
-        assert not reports.faults
+from report_pages import INPUTS, KINDS, ONE, PROGRAM, STRATEGY, number
 
 
 def test_a_sweep_shows_its_best_rows_its_winner_and_a_verdict(reports):
     rows = reports.open("sweep", *INPUTS, "--sort", "sharpe")
     assert reports.column("#best", "slow") == [row["slow"] for row in rows[:15]]
     assert float(rows[0]["return_pct"]) == reports.tile("return_pct")
-    assert reports.count("#price .trade") == int(rows[0]["trades"]) > 0
+    reports.page.click("#all-bars")
+    assert reports.count("#price .trade:not(.open)") == int(rows[0]["trades"]) > 0
     assert reports.count("#equity .line") == reports.count("#drawdown .line") == 2
     assert "Deflated Sharpe ratio" in reports.page.inner_text("#findings")
     assert not reports.page.is_visible("#folds")
 
 
-@pytest.mark.parametrize(("across", "up"), [("fast", "slow"), ("slow", "fast"), ("stop", "slow")])
-def test_the_heat_map_shows_the_sweeps_numbers_on_any_axes(reports, across, up):
-    rows = reports.open("sweep", *INPUTS)
-    reports.page.select_option("#heat-x", across)
-    reports.page.select_option("#heat-y", up)
-    reports.page.select_option("#heat-metric", "max_drawdown_pct")
-    cells = sorted({(float(row[up]), float(row[across])) for row in rows})
-    assert reports.count(".cell") == len(cells)
-    for fold, merge in ("best", min), ("mean", lambda scores: sum(scores) / len(scores)):
-        reports.page.select_option("#heat-fold", fold)
-        for index in (1, len(cells) - 2):
-            y, x = cells[index]
-            inside = [row for row in rows if (float(row[up]), float(row[across])) == (y, x)]
-            *place, score = reports.tip(".cell", index)
-            assert place == [f"{across} = {x:g}", f"{up} = {y:g}"]
-            assert merge([float(row["max_drawdown_pct"]) for row in inside]) == number(score.split()[1])
-
-
-@pytest.mark.parametrize(("kind", "table"), [("sweep", "#best"), ("walkforward", "#folds")])
-def test_a_parameter_that_is_off_says_so(reports, kind, table):
-    # Each entry is stopped at once, so only those without a stop can win.
-    strategy = "param stop_loss = [off, 0.001%, 0.002%]\nlong = close > 0\nfee = 5%"
-    (reports.folder / "cross.strategy").write_text(strategy)
-    reports.open(kind, *INPUTS, *KINDS[kind], "--sort", "exposure_pct")
-    assert reports.column(table, "stop_loss")[0] == "off"
-    assert reports.tip(".cell", 2)[0] == "stop_loss = off"
-    cell, dot = (reports.page.locator(part).last.bounding_box() for part in (".cell", ".chosen"))
-    assert cell["x"] < dot["x"] < cell["x"] + cell["width"]
-
-
-def test_a_backtest_zooms_in_on_its_trades(reports):
-    (row,) = reports.open("backtest", *INPUTS, *ONE)
+def test_the_equity_reads_in_percent_and_money_and_zooms(reports):
+    (row,) = reports.open("backtest", *INPUTS, *ONE, "--set", "account.cash=5000")
     assert not reports.page.is_visible("#heat")
-    assert reports.count(".trade") == int(row["trades"])
-    box = reports.page.locator("#equity").bounding_box()
-    mouse = reports.page.mouse
+    box, mouse = reports.page.locator("#equity").bounding_box(), reports.page.mouse
+
+    def first_date():
+        mouse.move(box["x"] + 2, box["y"] + 50)
+        return reports.page.inner_text("#tip").split()[0]
+
     mouse.move(box["x"] + box["width"] - 2, box["y"] + 50)
-    last_equity = float(reports.page.inner_text("#tip").split()[-1][:-1])
-    assert last_equity == pytest.approx(1 + float(row["return_pct"]) / 100, rel=1e-4)
+    percent, money = reports.page.inner_text("#tip").split()[-2:]
+    assert float(row["return_pct"]) == number(percent.rstrip("%,"))
+    assert 5000 + 50 * float(row["return_pct"]) == pytest.approx(float(money.replace(",", "")), abs=0.011)
     mouse.down()
     mouse.move(box["x"] + box["width"] / 2, box["y"] + 50)
     mouse.up()
-    assert 0 < reports.count(".trade") < int(row["trades"])
+    assert first_date() > "2024-08"
     reports.page.dblclick("#equity")
-    assert reports.count(".trade") == int(row["trades"])
+    assert first_date() == "2024-01-01"
+    reports.page.select_option("#growth-unit", "money")
+    assert "5,000" in reports.page.locator("#equity text").all_text_contents()
 
 
 def test_a_walk_forward_shows_its_folds(reports):
@@ -244,6 +143,37 @@ def test_a_portfolio_shows_its_symbols_and_positions(reports, kind):
     many = reports.folder / "many.csv"
     many.write_text(many.read_text().replace("S001", "<img src=x>"))
     reports.open(kind, "cross.strategy", "many.csv", "--portfolio", "--benchmark", "S002", *KINDS[kind])
-    assert reports.count("#symbols rect") == 30 and reports.count("#positions .line") == 1
-    assert reports.page.inner_text("#hold-key") == "S002" and reports.page.is_hidden("#trading")
+    assert reports.count("#by-symbol .bars div") == 30 and reports.count("#positions .line") == 1
+    assert reports.page.inner_text("#hold-key") == "S002" and reports.page.is_visible("#trading")
     assert reports.count("img") == 0 and not reports.faults
+
+
+OVERLAPPING_LABELS = """() => [...document.querySelectorAll("svg[role]")].flatMap((svg) => {
+  const frame = svg.getBoundingClientRect();
+  const labels = [...svg.querySelectorAll("text:not(.rank)")]
+    .map((text) => [text.textContent, text.getBoundingClientRect()]);
+  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+  const isCut = (box) => box.left < frame.left - 1 || box.right > frame.right + 1;
+  return labels
+    .filter(([, box], i) => isCut(box) || labels.slice(i + 1).some(([, other]) => meet(box, other)))
+    .map(([text]) => `${svg.id}: ${text}`);
+})"""
+
+
+@pytest.mark.parametrize("width", [1366, 375], ids=["laptop", "phone"])
+@pytest.mark.parametrize("kind", ["sweep", "walkforward"])
+def test_it_fits_the_screen_with_readable_labels(reports, kind, width):
+    reports.run("synth", "--bars", "15000", "--interval", "1h", "--volatility", "0.5%", "-o", "bars.csv")
+    reports.page.set_viewport_size({"width": width, "height": 740})
+    reports.open(kind, *INPUTS, *KINDS[kind], "-p", "fast=2..40", "-p", "stop=0.125%..5% step 0.125%")
+    for across in "fast", "stop":
+        reports.page.select_option("#heat-x", across)
+        assert reports.page.evaluate("document.documentElement.scrollWidth") == width
+        assert reports.page.evaluate(OVERLAPPING_LABELS) == []
+        assert reports.count("#heat-map .tick") >= 8
+    groups = [f"by-{grouping}" for grouping in ("side", "reason", "weekday", "hour")]
+    for part in "heat", "growth", "trades", "calendar", "risk", "drawdowns", "rolling", "mae", "mfe", *groups:
+        assert reports.page.locator(f"#{part}").bounding_box()["width"] > min(0.85 * width, 330), part
+    reports.page.locator("#trades tbody tr").nth(30).click()
+    chart = reports.page.locator("#price").bounding_box()
+    assert chart["y"] >= -1 and chart["y"] + chart["height"] <= 741

@@ -185,6 +185,13 @@ void set_benchmark(Bars& portfolio, const std::string& symbol) {
   portfolio.options.emplace_back(data::benchmark_option, chosen->symbol);
 }
 
+std::string data::benchmark_name(const Bars& bars) {
+  for (const auto& [option, value] : bars.options) {
+    if (option == benchmark_option) return value;
+  }
+  return bars.portfolio ? "Equal weights" : "Buy and hold";
+}
+
 Bars data::with_symbols(const Bars& portfolio, std::vector<Bars> symbols) {
   Bars changed = make_portfolio(std::move(symbols));
   changed.others = portfolio.others;

@@ -70,6 +70,9 @@ inline std::size_t bars_traded(const Bars& bars) {
 /// The option of a portfolio's Bars that names its benchmark, if that is one symbol.
 inline constexpr std::string_view benchmark_option = "--benchmark";
 
+/// What to call the close of any bars, where an account is held against it.
+std::string benchmark_name(const Bars& bars);
+
 /// The portfolio with other prices for the same symbols and times.
 Bars with_symbols(const Bars& portfolio, std::vector<Bars> symbols);
 

@@ -88,6 +88,7 @@ Resampled resample(const Bars& bars, Span period, bool shows_unfinished) {
               static_cast<std::int32_t>(i));
   Bars& longer = result.bars;
   longer.count = groups.times.size();
+  longer.symbol = bars.symbol;
   longer.timezone = bars.timezone;
   longer.session = bars.session;
   longer.calendar = bars.calendar;

@@ -22,4 +22,13 @@ void keep_only(Bars& bars, std::span<const std::size_t> rows) {
   bars.storage = std::move(storage);
 }
 
+Bars slice_of(Bars bars, Range range) {
+  bars.count = range.end - range.begin;
+  if (!bars.times.empty()) bars.times = bars.times.subspan(range.begin, bars.count);
+  for (Column& column : bars.columns) {
+    if (!column.values.empty()) column.values = column.values.subspan(range.begin, bars.count);
+  }
+  return bars;
+}
+
 }  // namespace hullspeed::data

@@ -21,5 +21,7 @@ std::span<const T> keep(std::shared_ptr<const void>& storage, std::vector<T> val
 
 /// Drops all but these bars, which must be in order.
 void keep_only(Bars& bars, std::span<const std::size_t> rows);
+/// A view of those bars alone.
+Bars slice_of(Bars bars, Range range);
 
 }  // namespace hullspeed::data

@@ -16,6 +16,7 @@ namespace hullspeed {
 namespace {
 
 constexpr std::size_t most_synth_bars = 200'000'000;
+constexpr std::uint64_t mean_trend_bars = 100;
 
 /// Close to a standard normal: the sum of twelve uniform numbers, less their mean.
 double nearly_normal(std::mt19937_64& random) {
@@ -47,6 +48,7 @@ void check_synth(const SynthOptions& options) {
           "the count of bars must be from 1 to 200000000");
   require(options.start_price > 0 && std::isfinite(options.start_price), "the start price must be positive");
   require(options.volatility >= 0 && options.volatility <= 0.25, "the volatility must be from 0 to 0.25");
+  require(options.edge >= 0 && options.edge <= 1, "the edge must be from 0 to 1, or 100%");
   require(options.tick >= 0 && options.tick <= options.start_price,
           "the tick must be from 0 to the start price");
   require(options.bar_length > 0, "the bar length must be positive");
@@ -63,14 +65,16 @@ Bars random_walk(const SynthOptions& options, std::span<const double> market) {
   std::vector<double> open(count), high(count), low(count), close(count), volume(count);
   std::vector<Time> times(count);
   std::mt19937_64 random(options.seed);
-  double price = options.start_price;
+  std::mt19937_64 turns(~options.seed);  // Apart, so that an edge is added to the very same noise.
+  double price = options.start_price, drift = turns() % 2 == 0 ? options.edge : -options.edge;
   for (std::size_t bar = 0; bar < count; ++bar) {
     // A small part of each move falls between the bars, so that opens differ from closes and can jump a stop.
     const double gap = bar == 0 ? 0 : 0.14 * nearly_normal(random);
     const double own = nearly_normal(random);
     const double move = 0.99 * (market.empty() ? own : 0.866 * own + 0.5 * market[bar]);
+    if (turns() % mean_trend_bars == 0) drift = -drift;
     const double first = price * growth(gap * options.volatility);
-    price = first * growth(move * options.volatility);
+    price = first * growth(move * options.volatility) * growth(drift * options.volatility);
     const double top =
         std::max(first, price) * growth(0.4 * std::abs(nearly_normal(random)) * options.volatility);
     const double bottom =

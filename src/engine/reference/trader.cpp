@@ -59,6 +59,7 @@ class Trader {
     }
     for (const plan::NodeId id : stepped_.supplied()) streamed.require(id);
     if (keep.equity) record_.equity.reserve(range.end - range.begin);
+    if (keep.levels) record_.levels.reserve(range.end - range.begin);
     if (keep.series) record_.series.resize(plan.named.size());
     for (std::vector<double>& values : record_.series) values.reserve(range.end - range.begin);
   }
@@ -68,7 +69,8 @@ class Trader {
     for (bar_ = std::max(block.begin, range_.begin); bar_ < std::min(block.end, range_.end); ++bar_) {
       streamed_.move_to(series, bar_ - block.begin);
       const Candle candle = market_.candle(bar_);
-      orders_.trade_bar(bar_, candle);
+      const auto trade_bar = [&] { orders_.trade_bar(bar_, candle); };
+      keep_.levels ? record_.levels.push_back(levels_while(orders_.broker, bar_, trade_bar)) : trade_bar();
       stepped_.advance(bar_ - range_.begin + 1);
       orders_.trade_close(bar_);
 

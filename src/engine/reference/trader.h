@@ -14,6 +14,7 @@ struct Keep {
   bool trades = true;
   bool equity = true;
   bool series = false;
+  bool levels = false;
 };
 
 /// Every series that is read at a close. Any may be absent.

@@ -19,6 +19,14 @@ std::vector<Record> records_of(const Job& job, const EngineOptions& options, dou
   return trader.trade(plan, 0, {});
 }
 
+ChartRecords chart_records_of(const Job& job, const EngineOptions& options) {
+  check_job(job);
+  const reference::JobTrader trader(job, series_stream_for(options));
+  const plan::Plan plan = trader.planner.plan_for_chart(job.combinations[0]);
+  return {plan.named,
+          trader.trade(plan, 0, {.trades = false, .equity = false, .series = true, .levels = true})};
+}
+
 std::unique_ptr<Engine> make_host_engine(const EngineOptions& options) {
   return make_engine({.engine = options.engine == "reference" ? "reference" : "cpu",
                       .threads = options.threads,

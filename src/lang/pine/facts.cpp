@@ -83,6 +83,8 @@ Facts Graph::facts_of(const Term& term) const {
       // The reader lets no price be empty, or 0 or less. The volume is taken to have no empty cell either.
       return {.low = name == "volume" ? -infinity : 1e-300, .is_total = name != "volume", .is_gapless = true};
     }
+    case supplied:
+    case argument:
     case state: return {};
     case window:
     case Term::Kind::lag:

@@ -9,11 +9,16 @@
 #include "data/time/span.h"
 #include "hullspeed/error.h"
 #include "lang/size_limits.h"
+#include "lang/supplied.h"
 
 namespace hullspeed::lang {
 
 Expander::Expander(Program& program, const Scope& user)
-    : source_(program.source), user_(user), terms_(program) {
+    : source_(program.source),
+      supplied_(program.supplied.get()),
+      compared_(program.compared),
+      user_(user),
+      terms_(program) {
   std::int32_t index = 0;
   for (const Statement& statement : user.statements) {
     if (statement.kind != Statement::Kind::parameter) continue;
@@ -88,9 +93,12 @@ TermId Expander::term(const Expression& expression, const Context& context) {
       terms_.fail("text in quotes can only be the period of a timeframe(), or a label");
     case Expression::Kind::name: result = name(expression, context); break;
     case Expression::Kind::call: result = call(expression, context); break;
-    case Expression::Kind::operation:
-      result = terms_.operate(expression.word, operands(expression, context));
+    case Expression::Kind::operation: {
+      const bool compares = expression.word.starts_with('<') || expression.word.starts_with('>');
+      result = terms_.operate(
+          expression.word, compares ? compared_operands(expression, context) : operands(expression, context));
       break;
+    }
   }
   --depth_;
   terms_.site = outer;
@@ -102,6 +110,19 @@ std::vector<TermId> Expander::operands(const Expression& expression, const Conte
   all.reserve(expression.operands.size());
   for (const Expression& operand : expression.operands) all.push_back(term(operand, context));
   return all;
+}
+
+/// Within a function, an operand's text would mean nothing by itself, so it is not listed.
+std::vector<TermId> Expander::compared_operands(const Expression& expression, const Context& context) {
+  std::vector<TermId> all = operands(expression, context);
+  for (std::size_t i = 0; i < all.size() && !context.in_prelude && !context.call; ++i)
+    list_compared(expression.operands[i], all[i]);
+  return all;
+}
+
+TermId Expander::list_compared(const Expression& expression, TermId term) {
+  compared_.push_back({std::string(source_.at(expression.place)), term, expression.place});
+  return term;
 }
 
 /// The local name or argument of the function being read, if it has one so called.
@@ -151,9 +172,13 @@ TermId Expander::predefined(std::string_view name, const Context& context) {
   return value({*series, true});
 }
 
+/// A user's functions shadow those supplied with the strategy, which shadow the language's own.
 TermId Expander::call(const Expression& expression, const Context& context) {
   const std::string_view word = expression.word;
   const Statement* function = context.in_prelude ? nullptr : user_.function(word);
+  if (!function && !context.in_prelude && supplied_) {
+    if (const auto supplied = supplied_->find(word)) return call_supplied(*supplied, expression, context);
+  }
   const bool in_prelude = function == nullptr;
   if (!function && (context.in_prelude || !is_helper(word))) function = prelude().function(word);
   if (function) {
@@ -183,7 +208,8 @@ TermId Expander::call_builtin(const Builtin& builtin, const Expression& expressi
   if (builtin.form == Form::timeframe) return call_timeframe(expression, context);
   if (builtin.form == Form::symbol) return call_symbol(expression, context);
 
-  std::vector<TermId> x = operands(expression, context);
+  std::vector<TermId> x =
+      builtin.op == Op::cross ? compared_operands(expression, context) : operands(expression, context);
   if (builtin.form == Form::at_entry) return terms_.at_entry(x[0]);
   x.resize(std::max<std::size_t>(count, 3), no_term);
   const auto check = [&](Term::Kind kind, std::size_t argument) {
@@ -211,6 +237,17 @@ TermId Expander::call_builtin(const Builtin& builtin, const Expression& expressi
   }
   const TermId result = terms_.operation(builtin.op, x[0], x[1], x[2]);
   return builtin.form == Form::mean ? terms_.operation(Op::divide, result, x[1]) : result;
+}
+
+TermId Expander::call_supplied(std::int32_t function, const Expression& expression, const Context& context) {
+  const std::vector<TermId> arguments = operands(expression, context);
+  TermId rest = no_term;
+  for (std::size_t i = arguments.size(); i-- > 0;) {
+    terms_.site.place = expression.operands[i].place;
+    rest = terms_.add({.kind = Term::Kind::argument, .a = arguments[i], .b = rest});
+  }
+  terms_.site.place = expression.place;
+  return terms_.add({.kind = Term::Kind::supplied, .a = rest, .index = function});
 }
 
 TermId Expander::call_timeframe(const Expression& expression, const Context& context) {
@@ -252,6 +289,9 @@ void Expander::unknown_function(const Expression& call) const {
   std::vector<std::string> names;
   for (const Statement& statement : user_.statements) {
     if (statement.kind == Statement::Kind::function) names.emplace_back(statement.name);
+  }
+  if (supplied_) {
+    for (const auto& [name, function] : supplied_->functions()) names.push_back(name);
   }
   for (const Builtin& builtin : builtins()) names.emplace_back(builtin.name);
   for (const Statement& statement : prelude().statements) {

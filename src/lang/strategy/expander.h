@@ -25,6 +25,10 @@ class Expander {
   TermId expand(const Expression& expression, const Statement& statement) {
     return term(expression, {statement});
   }
+  /// The same, for a series that charts should draw.
+  TermId expand_compared(const Expression& expression, const Statement& statement) {
+    return list_compared(expression, expand(expression, statement));
+  }
   /// Writes out the definitions of the states that have been read so far.
   void define_states();
   /// Whether anything expanded so far refers to the statement.
@@ -59,13 +63,18 @@ class Expander {
   TermId predefined(std::string_view name, const Context& context);
   TermId call(const Expression& expression, const Context& context);
   TermId call_builtin(const Builtin& builtin, const Expression& expression, const Context& context);
+  TermId call_supplied(std::int32_t function, const Expression& expression, const Context& context);
   TermId call_timeframe(const Expression& expression, const Context& context);
   TermId call_symbol(const Expression& expression, const Context& context);
   std::vector<TermId> operands(const Expression& expression, const Context& context);
+  std::vector<TermId> compared_operands(const Expression& expression, const Context& context);
+  TermId list_compared(const Expression& expression, TermId term);
   void check_arity(const Expression& call, bool fits, std::string_view signature) const;
   [[noreturn]] void unknown_function(const Expression& call) const;
 
   const Source& source_;
+  const SuppliedValues* supplied_;
+  std::vector<Definition>& compared_;
   const Scope& user_;
   TermBuilder terms_;
   Values values_;

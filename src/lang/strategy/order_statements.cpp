@@ -116,6 +116,12 @@ class OrderCompiler {
                              suggestion(clause.name, names), fmt::join(names, ", ")));
   }
 
+  /// Charts show the prices of exits as the position's stop and target.
+  TermId price(const Clause& clause, const Statement& statement, const OrderKind& kind) {
+    return kind.action == Action::enter ? expander_.expand_compared(clause.value, statement)
+                                        : expander_.expand(clause.value, statement);
+  }
+
   void read(const Clause& clause, const Statement& statement, OrderStatement& order) {
     OrderKind& kind = order.kind;
     if (clause.name == fill_name) {
@@ -131,10 +137,10 @@ class OrderCompiler {
       order.terms.when = expander_.expand(clause.value, statement);
     } else if (clause.name == "limit") {
       kind.has_limit = true;
-      order.terms.limit = expander_.expand(clause.value, statement);
+      order.terms.limit = price(clause, statement, kind);
     } else if (clause.name == "stop") {
       kind.has_stop = true;
-      order.terms.stop = expander_.expand(clause.value, statement);
+      order.terms.stop = price(clause, statement, kind);
     } else {
       if (kind.measure != Measure::unstated)
         source_.fail(clause.place, "give only one of units, value and size");

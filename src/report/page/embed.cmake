@@ -1,6 +1,7 @@
 # Joins the report's page, style and scripts into one string constant, in the generated header report/page_text.h.
 set(page_folder ${CMAKE_CURRENT_LIST_DIR})
-set(page_scripts elements.js heatmap.js timeline.js symbols.js page.js)
+set(page_scripts elements packed tables axes account tear_sheet excursions candles trade_list heatmap page)
+list(TRANSFORM page_scripts REPLACE ".+" "scripts/\\0.js")
 foreach(name page.html page.css ${page_scripts})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_folder}/${name})
 endforeach()

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/bars/portfolio.h"
+#include "table/column_of.h"
 
 namespace hullspeed::study {
 namespace {
@@ -15,17 +16,9 @@ std::vector<Cell> cells_within(std::span<const Cell> cells, Range range) {
   return {part.begin(), part.end()};
 }
 
-template <typename Cell, typename Row, typename CellOf>
-std::vector<Cell> column_of(const std::vector<Row>& rows, CellOf cell_of) {
-  std::vector<Cell> cells;
-  cells.reserve(rows.size());
-  for (const Row& row : rows) cells.emplace_back(std::invoke(cell_of, row));
-  return cells;
-}
-
 ResultTable table_of_bars(const Bars& bars, const std::vector<std::size_t>& numbers) {
   ResultTable table;
-  table.add_wholes("bar", column_of<double>(numbers, std::identity()));
+  table.add_wholes("bar", column_of(numbers, std::identity()));
   if (!bars.times.empty())
     table.add_times("time", column_of<Time>(numbers, [&](std::size_t bar) { return bars.times[bar]; }));
   return table;
@@ -45,7 +38,7 @@ std::vector<std::string> symbols_of(const std::vector<Row>& rows, const Bars& ba
 }
 
 ResultTable table_of_trades(const std::vector<DetailedTrade>& trades, const Bars& bars) {
-  const auto numbers = [&](auto cell_of) { return column_of<double>(trades, cell_of); };
+  const auto numbers = [&](auto cell_of) { return column_of(trades, cell_of); };
   const auto times = [&](std::size_t Trade::* bar) {
     return column_of<Time>(trades, [&](const Trade& trade) { return bars.times[trade.*bar]; });
   };
@@ -74,11 +67,11 @@ ResultTable table_of_open_trades(const std::vector<DetailedTrade>& trades, const
   ResultTable table;
   table.add_texts("symbol", symbols_of(trades, bars));
   table.add_texts("side", column_of<std::string>(trades, side_of));
-  table.add_wholes("entry_bar", column_of<double>(trades, &Trade::entry_bar));
-  table.add_numbers("entry_price", column_of<double>(trades, &Trade::entry_price));
-  table.add_numbers("units", column_of<double>(trades, &DetailedTrade::units));
-  table.add_numbers("pnl_pct", column_of<double>(trades, &Trade::pnl_pct));
-  table.add_numbers("pnl", column_of<double>(trades, &DetailedTrade::pnl));
+  table.add_wholes("entry_bar", column_of(trades, &Trade::entry_bar));
+  table.add_numbers("entry_price", column_of(trades, &Trade::entry_price));
+  table.add_numbers("units", column_of(trades, &DetailedTrade::units));
+  table.add_numbers("pnl_pct", column_of(trades, &Trade::pnl_pct));
+  table.add_numbers("pnl", column_of(trades, &DetailedTrade::pnl));
   return table;
 }
 
@@ -90,10 +83,8 @@ ResultTable table_of_symbols(const Record& record, const Bars& bars) {
   std::vector<Sums> all;
   while (all.size() < bars.symbols().size()) all.push_back({all.size()});
   for (const DetailedTrade& trade : record.trades) {
-    double terms[trading::trade_sum_count];
-    trading::trade_terms(trade.pnl_pct / 100, trade.exit_price / trade.entry_price, terms);
     all[trade.symbol].trades += 1;
-    all[trade.symbol].wins += terms[trading::sum_of_wins];
+    all[trade.symbol].wins += is_win(trade.pnl_pct, trade.entry_price, trade.exit_price);
     all[trade.symbol].pnl += trade.pnl;
   }
   for (const DetailedTrade& trade : record.open_trades) all[trade.symbol].open_pnl = trade.pnl;
@@ -102,11 +93,11 @@ ResultTable table_of_symbols(const Record& record, const Bars& bars) {
   });
   ResultTable table;
   table.add_texts("symbol", symbols_of(all, bars));
-  table.add_wholes("trades", column_of<double>(all, &Sums::trades));
+  table.add_wholes("trades", column_of(all, &Sums::trades));
   table.add_numbers("win_rate_pct",
-                    column_of<double>(all, [](const Sums& one) { return 100 * one.wins / one.trades; }));
-  table.add_numbers("pnl", column_of<double>(all, &Sums::pnl));
-  table.add_numbers("open_pnl", column_of<double>(all, &Sums::open_pnl));
+                    column_of(all, [](const Sums& one) { return 100 * one.wins / one.trades; }));
+  table.add_numbers("pnl", column_of(all, &Sums::pnl));
+  table.add_numbers("open_pnl", column_of(all, &Sums::open_pnl));
   return table;
 }
 
@@ -149,11 +140,18 @@ ResultTable keep_bars_of_symbols(std::vector<std::vector<double>>& series, const
 
 }  // namespace
 
+bool is_win(double pnl_pct, double entry_price, double exit_price) {
+  double terms[trading::trade_sum_count];
+  trading::trade_terms(pnl_pct / 100, exit_price / entry_price, terms);
+  return terms[trading::sum_of_wins] > 0;
+}
+
 Backtest backtest_of(Record record, const Bars& bars, Range range) {
   Backtest result{.trades = table_of_trades(record.trades, bars),
                   .equity = table_of_equity(std::move(record.equity), bars, range),
                   .range = range,
-                  .dropped_orders = static_cast<std::size_t>(record.tally.dropped_orders)};
+                  .dropped_orders = static_cast<std::size_t>(record.tally.dropped_orders),
+                  .starting_cash = record.tally.starting_cash};
   if (bars.portfolio) {
     result.equity.add_wholes("positions", std::move(record.positions));
     result.symbols = table_of_symbols(record, bars);

@@ -9,6 +9,9 @@
 
 namespace hullspeed::study {
 
+/// As `win_rate_pct` counts a trade.
+bool is_win(double pnl_pct, double entry_price, double exit_price);
+
 /// All but the summary and the series.
 Backtest backtest_of(Record record, const Bars& bars, Range range);
 /// From Record::series.

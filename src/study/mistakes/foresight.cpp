@@ -1,9 +1,10 @@
-// Notes a result that is too good to be true, and a column that knows the next bar.
+// Notes a result that is too good to be true, and a column or a function that knows the next bar.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "study/mistakes/look_ahead.h"
 #include "study/mistakes/mistakes.h"
 #include "trading/basis.h"
 
@@ -67,6 +68,9 @@ void note_too_good(const Subject& subject, double sharpe) {
 }  // namespace
 
 void note_foresight(const Subject& subject) {
+  const Job& job = subject.job;
+  for (std::string& text : find_look_ahead(job.strategy, job.bars, job.combinations[0], job.monitor).notes)
+    subject.note(std::move(text));
   const auto& columns = subject.reads.columns;
   double sharpe = subject.findings.best_sharpe;
   if (std::isnan(sharpe) && std::ranges::any_of(columns, is_added_column))

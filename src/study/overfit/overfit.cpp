@@ -9,6 +9,7 @@
 #include "hullspeed/data.h"
 #include "plan/reach.h"
 #include "study/jobs.h"
+#include "study/mistakes/look_ahead.h"
 #include "study/overfit/break_even.h"
 #include "study/overfit/evidence.h"
 #include "study/overfit/sharpe.h"
@@ -28,7 +29,8 @@ void check_overfit_options(const OverfitOptions& options) {
 }
 
 bool reads_only_close(const Strategy& strategy, const Bars& bars) {
-  return std::ranges::all_of(plan::reads_of(strategy.program(), bars).columns,
+  return !strategy.program().calls_supplied() &&
+         std::ranges::all_of(plan::reads_of(strategy.program(), bars).columns,
                              [](const Column* column) { return column->name == "close"; });
 }
 
@@ -131,6 +133,7 @@ Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::
       .delayed_sharpe = late[sharpe_at],
       .delayed_return_pct = late[return_at],
       .reads_only_close = reads_only_close(strategy, bars),
+      .function_reads_future = study::find_look_ahead(strategy, bars, winner, options.monitor).reads_future,
   };
   const Job own{.bars = bars,
                 .strategy = strategy,

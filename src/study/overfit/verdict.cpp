@@ -19,6 +19,8 @@ using Tone = Verdict::Tone;
 /// Above this p-value a winner is called likely luck.
 constexpr double likely_luck = 0.2;
 
+constexpr const char* spoilt_by_function = "The result cannot be trusted: a function reads the future.";
+
 bool is_rare(double p_value) { return p_value <= 0.05; }
 
 /// Counts the shuffles themselves, since a few of them can never give a small p-value.
@@ -34,6 +36,7 @@ bool is_drift(const Overfitting& found) { return !is_rare(found.hold_p_value) &&
 bool is_loss(const Overfitting& found) { return found.sharpe <= 0 || found.return_pct <= 0; }
 
 Verdict headline_of(const Overfitting& found) {
+  if (found.function_reads_future) return {Tone::bad, spoilt_by_function};
   if (std::isnan(found.probabilistic_sharpe)) {
     return {Tone::unsure, "There is nothing to judge: that takes two days or more of returns that vary."};
   }
@@ -51,6 +54,7 @@ Verdict headline_of(const Overfitting& found) {
 }
 
 Verdict headline_of_walk(double equity, const Overfitting& found) {
+  if (found.function_reads_future) return {Tone::bad, spoilt_by_function};
   if (equity <= 1) return {Tone::bad, "The choices made no money on bars they had not seen."};
   const bool is_sure = found.probabilistic_sharpe >= study::confidence;
   if (is_sure && is_drift(found))

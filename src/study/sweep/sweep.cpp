@@ -8,6 +8,7 @@
 
 #include "engine/workers.h"
 #include "hullspeed/choice.h"
+#include "lang/program.h"
 #include "study/grid_check.h"
 #include "study/jobs.h"
 #include "study/sweep/batch_sizer.h"
@@ -144,6 +145,9 @@ SweepResult sweep(const Strategy& strategy, const Bars& bars, const SweepOptions
                      .engine = engine->describe()};
   const bool ranked = options.sort || options.top > 0;
   Ranking ranking(result.ranked_by, options.top);
+  if (!options.checkpoint.empty() && strategy.program().calls_supplied())
+    throw Error(
+        "A checkpoint cannot tell whether a supplied function has changed, so it cannot be used with one.");
   study::check_grid(job, points, !options.checkpoint.empty());
   BatchRunner batches(*engine, job, combinations, points, options);
   const study::Progress progress(job, points.end - points.begin);

@@ -10,6 +10,7 @@
 #include "study/backtest/backtest_tables.h"
 #include "study/grid_check.h"
 #include "study/jobs.h"
+#include "study/mistakes/look_ahead.h"
 #include "study/overfit/evidence.h"
 #include "study/overfit/permutations.h"
 #include "study/overfit/sharpe.h"
@@ -104,7 +105,8 @@ Permutations permute_walk(const WalkForward& walk, const Job& job, const WalkFor
       });
 }
 
-Verdict judge_walk(const WalkForward& walk, const Bars& bars, const WalkForwardOptions& options) {
+Verdict judge_walk(const WalkForward& walk, const Strategy& strategy, const Bars& bars,
+                   const WalkForwardOptions& options) {
   std::vector<double> moments;
   moments.reserve(study::moment_metrics.size());
   for (const Metric metric : study::moment_metrics) moments.push_back(walk.all_scores[name_of(metric)][0]);
@@ -113,6 +115,10 @@ Verdict judge_walk(const WalkForward& walk, const Bars& bars, const WalkForwardO
                     .days = returns.days,
                     .probabilistic_sharpe = study::probabilistic_sharpe(returns),
                     .permutations = walk.permutations};
+  found.function_reads_future = std::ranges::any_of(walk.folds, [&](const Fold& fold) {
+    return fold.choice &&
+           study::find_look_ahead(strategy, bars, fold.choice->combination, options.monitor).reads_future;
+  });
   if (const auto equity = walk.stitched.equity["equity"]; equity.back() > 1) {
     OverfitOptions resampling{options};
     resampling.seed = options.seed;
@@ -163,7 +169,7 @@ WalkForward walkforward(const Strategy& strategy, const Bars& bars, const WalkFo
   walk.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
 
   if (options.permutations > 0) walk.permutations = permute_walk(walk, job, options);
-  walk.verdict = judge_walk(walk, bars, options);
+  walk.verdict = judge_walk(walk, strategy, bars, options);
   return walk;
 }
 

@@ -82,6 +82,14 @@ QuietRange ScriptBroker::quiet_range() const {
   return range;
 }
 
+ExitLevels ScriptBroker::exit_levels() const {
+  ExitLevels levels;
+  for_each_trigger([&](const Trigger& trigger) {
+    if (trigger.is_bracket) levels.add(account_.position.side, trigger.direction, trigger.level);
+  });
+  return levels;
+}
+
 void ScriptBroker::trade_bar(std::size_t bar, const Candle& candle) {
   bar_ = bar;
   candle_ = candle;

@@ -38,6 +38,8 @@ class ScriptBroker {
   }
   /// It is empty if every bar matters.
   QuietRange quiet_range() const;
+  /// Those of the brackets as they stand.
+  ExitLevels exit_levels() const;
 
  private:
   /// An order or a bracket that the price may reach.

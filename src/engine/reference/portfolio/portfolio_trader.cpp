@@ -31,6 +31,7 @@ class PortfolioTrader {
     if (keep.series)
       record_.series.assign(combination.plan.named.size(),
                             std::vector(portfolio_.bars_before.back(), not_a_number));
+    if (keep.levels) record_.levels.resize(portfolio_.bars_before.back());
     for (std::size_t number = 0; !combination.skips_idle_symbols && number < symbols_.size(); ++number)
       watch(number);
   }
@@ -158,10 +159,17 @@ class PortfolioTrader {
     Symbols& in_turn = scratch_ = present_;
     if (orders_.settings.leverage > 0) sort_by_score(in_turn);
     for (TradedSymbol* one : in_turn) {
-      if (std::exchange(one->is_in_bar, false)) trade(*one, true, [&] { one->broker().trade_path(); });
+      if (std::exchange(one->is_in_bar, false)) trade_path(*one);
       one->orders.pay_funding(price_of(*one, Fill::close));
       one->broker().come_to_close(one->bar);
     }
+  }
+
+  void trade_path(TradedSymbol& symbol) {
+    const auto fill = [&] { trade(symbol, true, [&] { symbol.broker().trade_path(); }); };
+    if (!keep_.levels) return fill();
+    record_.levels[portfolio_.bars_before[symbol.number] + symbol.bar] =
+        levels_while(symbol.broker(), symbol.bar, fill);
   }
 
   bool is_delisted_now(std::size_t number) const {
