@@ -1,6 +1,8 @@
 // What a browser makes of the page is tested in tests/report.
+#include <cmath>
 #include <random>
 
+#include "hullspeed/portfolio.h"
 #include "report/downsample.h"
 #include "report/landscape.h"
 #include "support/studies.h"
@@ -22,7 +24,8 @@ Survey survey_of_noise(const Strategy& grid) {
     outcome.ranges = 1;
     outcome.metrics = job.metrics.size();
     outcome.values.resize(batch.count * outcome.metrics);
-    for (double& score : outcome.values) score = -1e-17 * static_cast<double>(random());
+    for (double& score : outcome.values)
+      score = std::ldexp(static_cast<double>(random()) - 0x1p31, static_cast<int>(random() % 200) - 100);
     survey.add(table_of(job, outcome));
   }
   return survey;
@@ -37,6 +40,21 @@ TEST(Report, StaysUnderFiveMegabytesForAMillionCombinationsAndAMillionBars) {
   const std::string page = sweep_report(grid, synth({.count = 1'000'000}), survey, Choice{{50, 50, 50}}, {});
   RecordProperty("bytes", static_cast<int>(page.size()));
   EXPECT_LT(page.size(), five_megabytes);
+}
+
+TEST(Report, StaysUnderFiveMegabytesWithAFullGridOfScoresBesideManySymbolsAndSeries) {
+  const Strategy grid = Strategy::parse(
+      "param a = 2..61\nparam b = 2..61\nparam c = 2..61\n"
+      "long = close > sma(close, a) and ema(open, 2) > wma(close, b) and close[c] < high[2] and rsi(close, "
+      "3) < rsi(low, 9)\n"
+      "trailing_stop = 2%\ntake_profit = atr(3) / close");
+  SynthOptions walks = stock_like_options();
+  walks.count = 150;
+  const Bars bars = make_portfolio(synth_symbols(1200, walks));
+  const std::string page = sweep_report(grid, bars, survey_of_noise(grid), Choice{{2, 2, 2}}, {});
+  RecordProperty("bytes", static_cast<int>(page.size()));
+  EXPECT_LT(page.size(), five_megabytes);
+  EXPECT_GT(page.size(), five_megabytes * 3 / 4) << "The candles should take the room that is left.";
 }
 
 TEST(Report, ManyParametersShareTheSameRoom) {
