@@ -50,9 +50,7 @@ std::string overview() {
   for (const Command& command : commands) text += fmt::format("  {:<13}{}\n", command.name, command.summary);
   return text +
          "\n'hullspeed COMMAND --help' lists a command's options, and 'hullspeed --version' gives the "
-         "version.\n\nExample:\n" +
-         fmt::format("  hullspeed {}\n  hullspeed {}\n  hullspeed {}\n", commands[0].example,
-                     commands[1].example, commands[2].example);
+         "version.\nTo begin, try: hullspeed new idea\n";
 }
 
 const Command& command_named(const std::string& name) {

@@ -42,7 +42,7 @@ def test_a_build_is_quiet_unless_it_fails(tmp_path, status):
 def test_each_commands_help_ends_with_an_example_that_runs(cli):
     overview = cli("--help").stdout.split("\n\n")
     commands = [line.split()[0] for line in overview[2].splitlines()]
-    assert len(commands) == 12 and overview[-1].startswith("Example:\n  hullspeed new")
+    assert len(commands) == 12 and overview[-1].endswith("hullspeed new idea\n")
     for command in commands:
         *_, heading, example = cli(command, "--help").stdout.splitlines()
         assert heading == "Example:" and example.startswith(f"  hullspeed {command}")

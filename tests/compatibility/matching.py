@@ -109,7 +109,11 @@ def _accepts_old_calls(old, new):
     count = len(old["positional"])
     named = dict(new["positional"][count:]) | new["keywords"]
     return (
-        new["positional"][:count] == old["positional"]
+        len(new["positional"]) >= count
+        and all(
+            was in (now, [now[0], "required"])  # No old call left out an argument that was required.
+            for was, now in zip(old["positional"], new["positional"], strict=False)
+        )
         and old["keywords"].items() <= named.items()
         and all(default != "required" for name, default in named.items() if name not in old["keywords"])
     )

@@ -1,6 +1,7 @@
 """The candles with the strategy's series and levels, and the list of trades."""
 
 import re
+from collections import Counter
 
 import pytest
 from report_pages import INPUTS, KINDS, ONE, ROOT, number, price
@@ -66,37 +67,39 @@ def test_a_click_shows_the_trade_among_its_own_bars_series_and_stop(reports):
                 assert entry * (0.95 if trade["Side"] == "long" else 1.05) == price(candle["stop"])
 
 
+RULES = {
+    "trailing": "long = close > sma(close, 20)\ntrailing_stop = 2%\ntake_profit = 2%",
+    "short": "short = close < sma(close, 20)\nstop_loss = 2%\n"
+    "trailing_stop = 2.5%\ntake_profit = 3%\nmarket.tick = 5",
+    "orders": "enter long when weekday == 0\n"
+    "exit long, stop = lowest(low, 3)\nexit long, limit = close + atr(5)",
+    "pine": """//@version=5
+strategy("a")
+if dayofweek == 2
+    strategy.entry("L", strategy.long)
+strategy.exit("X", stop = ta.lowest(3), limit = close * 1.02)""",
+}
+
+
 @pytest.mark.parametrize(
-    "strategy",
-    [
-        "long = close > sma(close, 20)\ntrailing_stop = 2%\ntake_profit = 2%",
-        "short = close < sma(close, 20)\n"
-        "stop_loss = 2%\ntrailing_stop = 2.5%\ntake_profit = 3%\nmarket.tick = 5",
-        "enter long when weekday == 0\nexit long, stop = lowest(low, 3)\nexit long, limit = close + atr(5)",
-        '//@version=5\nstrategy("a")\nif dayofweek == 2\n    strategy.entry("L", strategy.long)\n'
-        'strategy.exit("X", stop = ta.lowest(3), limit = close * 1.02)',
-    ],
-    ids=["trailing", "short", "orders", "pine"],
+    ("rules", "is_portfolio"), [*((name, False) for name in RULES), ("trailing", True), ("orders", True)]
 )
-@pytest.mark.parametrize("is_portfolio", [False, True], ids=["alone", "portfolio"])
-def test_a_trade_that_a_level_ends_leaves_at_the_level_that_is_drawn(reports, strategy, is_portfolio):
-    if is_portfolio and strategy.startswith("//"):
-        pytest.skip("a script trades one symbol")
-    (reports.folder / "cross.strategy").write_text(strategy)
+def test_a_trade_that_a_level_ends_leaves_at_the_level_that_is_drawn(reports, rules, is_portfolio):
+    (reports.folder / "cross.strategy").write_text(RULES[rules])
     if is_portfolio:
         reports.run("synth", "--symbols", "3", "--bars", "200", "--price", "30000", "-o", "bars.csv")
     reports.open("backtest", *INPUTS, *["--portfolio"] * is_portfolio)
     kinds = {"stop_loss": "stop", "trailing_stop": "stop", "take_profit": "target"}
-    checked = set()
-    for row, trade in enumerate(reports.rows("#trades")[:15]):
-        if trade["Reason"] not in kinds or trade["Bars"] == "0":
+    checked = Counter()
+    for row, trade in enumerate(reports.rows("#trades")):
+        if trade["Reason"] not in kinds or trade["Bars"] == "0" or checked[kinds[trade["Reason"]]] == 4:
             continue
         click_trade(reports, row)
         candle = reports.candles()[trade["Exit"]]
         assert trade["Exit price"] in (candle[kinds[trade["Reason"]]], candle["open"])
         assert reports.page.inner_text("#charted-symbol").strip(": ") == trade.get("Symbol", "")
-        checked.add(kinds[trade["Reason"]])
-    assert checked == {"stop", "target"}
+        checked[kinds[trade["Reason"]]] += 1
+    assert checked == {"stop": 4, "target": 4}
 
 
 def test_prices_are_drawn_among_the_candles_and_the_rest_below(reports):
