@@ -89,8 +89,10 @@ hullspeed_library(libarchive TARGET LibArchive::LibArchive DEBIAN libarchive-dev
   BUILT archive_static INCLUDE libarchive
   FROM GIT_REPOSITORY https://github.com/libarchive/libarchive GIT_TAG v3.7.7 GIT_SHALLOW ON
   OPTIONS ENABLE_TEST=OFF ENABLE_WERROR=OFF ENABLE_OPENSSL=OFF ENABLE_LIBXML2=OFF ENABLE_EXPAT=OFF)
+# The commit that gives libcsv a CMake build is on no branch, so a clone must ask for its pull request.
 hullspeed_library(libcsv TARGET csv::csv DEBIAN libcsv-dev HOMEBREW libcsv BUILT csv
-  FROM GIT_REPOSITORY https://github.com/rgamble/libcsv GIT_TAG 96b5da9553b5eda1bfe0ef15321d85f541a9af83)
+  FROM GIT_REPOSITORY https://github.com/rgamble/libcsv GIT_TAG 96b5da9553b5eda1bfe0ef15321d85f541a9af83
+       GIT_CONFIG remote.origin.fetch=+refs/pull/11/head:refs/remotes/origin/cmake)
 hullspeed_library(Boost TARGET Boost::headers DEBIAN libboost-dev HOMEBREW boost
   FROM URL https://github.com/boostorg/boost/releases/download/boost-1.86.0/boost-1.86.0-cmake.tar.xz
        URL_HASH SHA256=2c5ec5edcdff47ff55e27ed9560b0a0b94b07bd07ed9928b476150e16b0efc57
