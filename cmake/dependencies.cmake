@@ -1,5 +1,6 @@
 # Each library comes from the system if it is there, and is otherwise built from a pinned release.
 option(HULLSPEED_FETCH "Download and build the libraries that the system lacks" ON)
+option(HULLSPEED_FETCH_ALL "Download the libraries that the system has too, as for a release" OFF)
 include(FetchContent)
 
 function(hullspeed_missing name debian homebrew)
@@ -48,12 +49,16 @@ if(APPLE) # Homebrew keeps libarchive out of the search path, and macOS has the 
   list(APPEND CMAKE_PREFIX_PATH ${homebrew_libarchive})
 endif()
 find_package(Threads REQUIRED)
-foreach(package fmt hwy TBB date CLI11 nlohmann_json Boost FastFloat OpenCLHeaders xbyak)
-  find_package(${package} CONFIG QUIET)
-endforeach()
-foreach(package ZLIB SQLite3 LibArchive csv Iconv)
+foreach(package ZLIB SQLite3 Iconv)
   find_package(${package} QUIET)
 endforeach()
+if(NOT HULLSPEED_FETCH_ALL)
+  foreach(package fmt hwy TBB date CLI11 nlohmann_json Boost FastFloat OpenCLHeaders xbyak)
+    find_package(${package} CONFIG QUIET)
+  endforeach()
+  find_package(LibArchive QUIET)
+  find_package(csv QUIET)
+endif()
 
 # SQLite has no CMake build, and libarchive looks for the system's zlib.
 hullspeed_library(SQLite TARGET SQLite::SQLite3 DEBIAN libsqlite3-dev HOMEBREW sqlite)
