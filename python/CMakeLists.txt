@@ -16,6 +16,9 @@ foreach(library nanobind-static nanobind-static-abi3)
     set_target_properties(${library} PROPERTIES UNITY_BUILD OFF)
   endif()
 endforeach()
+if(TARGET nanobind-static-abi3) # nanobind uses stderr, which with libc++ and the stable ABI nothing may declare.
+  target_compile_options(nanobind-static-abi3 PUBLIC "SHELL:-include cstdio")
+endif()
 target_compile_definitions(hullspeed_python PRIVATE HULLSPEED_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hullspeed_python PRIVATE hullspeed_cli)
 # Most of the time to compile any of these files goes to nanobind's headers, so they are always one unit.
