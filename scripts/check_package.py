@@ -146,7 +146,7 @@ def check_libraries() -> None:
 
 
 def main() -> None:
-    if not Path(hullspeed.__file__).is_relative_to(sysconfig.get_path("platlib")):
+    if not Path(hullspeed.__file__).resolve().is_relative_to(Path(sysconfig.get_path("platlib")).resolve()):
         sys.exit(f"hullspeed comes from {hullspeed.__file__}, which is not an installed package.")
     warnings.simplefilter("ignore", hullspeed.Note)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
