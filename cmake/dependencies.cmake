@@ -9,7 +9,7 @@ function(hullspeed_missing name debian homebrew)
 endfunction()
 
 # Makes TARGET exist, if need be by building the project that FROM names and adopting its library BUILT.
-# OPTIONS holds the project's settings as NAME=VALUE.
+# OPTIONS holds the project's settings as NAME=VALUE, or for a list NAME=A=B.
 function(hullspeed_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TARGET;DEBIAN;HOMEBREW;BUILT;INCLUDE" "FROM;OPTIONS")
   if(TARGET ${arg_TARGET})
@@ -101,9 +101,9 @@ hullspeed_library(libcsv TARGET csv::csv DEBIAN libcsv-dev HOMEBREW libcsv BUILT
 hullspeed_library(Boost TARGET Boost::headers DEBIAN libboost-dev HOMEBREW boost
   FROM URL https://github.com/boostorg/boost/releases/download/boost-1.86.0/boost-1.86.0-cmake.tar.xz
        URL_HASH SHA256=2c5ec5edcdff47ff55e27ed9560b0a0b94b07bd07ed9928b476150e16b0efc57
-  OPTIONS BOOST_INCLUDE_LIBRARIES=math) # Math depends on Random, which has the Sobol sequence.
+  OPTIONS BOOST_INCLUDE_LIBRARIES=math=random=serialization)
 if(TARGET boost_headers) # In Boost's own build each library has its own include folder.
-  target_link_libraries(boost_headers INTERFACE Boost::math Boost::random)
+  target_link_libraries(boost_headers INTERFACE Boost::math Boost::random Boost::serialization)
 endif()
 if(Boost_FOUND AND Boost_VERSION VERSION_LESS 1.81) # These use std::unary_function, which libc++ has dropped.
   target_compile_definitions(Boost::headers INTERFACE BOOST_NO_CXX98_FUNCTION_BASE=)

@@ -114,6 +114,15 @@ def check_engines() -> None:
     print("The CPU engine agrees with the reference.")
 
 
+def check_built_in_files() -> None:
+    run_command("new", "idea")
+    run_command("synth", "--bars", "2000", "-o", "bars.csv")
+    run_command("sweep", "idea.strategy", "bars.csv", "--report", "report.html")
+    if Path("idea.strategy").read_text() != (ROOT / "examples/starter.strategy").read_text():
+        sys.exit("`hullspeed new` did not write the starter example.")
+    print("The package carries the examples and the report's page.")
+
+
 def check_libraries() -> None:
     """Uses the features that a wheel can lack, or find on the system, without any error in its build."""
     text = Path("A.csv").read_bytes()
@@ -139,9 +148,8 @@ def check_libraries() -> None:
     run_command("sweep", "momentum.strategy", "A.csv", "--engine", "reference", "-o", "rows.csv")
     run_command("compare", "rows.csv", "rows.feather")
     run_command("sweep", "momentum.strategy", "B.csv", "-o", "other.csv")
-    run_command(
-        "compare", "other.csv", "rows.feather", status=1
-    )  # The comparison itself must be able to fail.
+    # The comparison itself must be able to fail.
+    run_command("compare", "other.csv", "rows.feather", status=1)
     print("Compressed files, Parquet, Feather, encodings, time zones and checkpoints work.")
 
 
@@ -156,6 +164,7 @@ def main() -> None:
         check_trades("momentum.pine", ["A.csv"], TRADES_OF_A)
         check_trades("portfolio.strategy", ["A.csv", "B.csv"], TRADES_OF_PORTFOLIO)
         check_engines()
+        check_built_in_files()
         check_libraries()
 
 

@@ -8,7 +8,7 @@ Each command of the command line is a function here. Bad input raises `Error`.
 
 from . import _core
 from ._backtest import Backtest, TradeListMatch, backtest
-from ._bars import Bars, Finding, Inspection, Note, ReadOptions, inspect, load, synth, synth_portfolio
+from ._bars import Bars, Finding, Inspection, Note, ReadOptions, inspect, load
 from ._checks import Comparison, StrategyCheck, Verification, check, compare, verify
 from ._core import Error
 from ._decide import EachResult, WalkForward, sweep_each, walkforward
@@ -16,6 +16,7 @@ from ._report import Report
 from ._result import Result, Row
 from ._study import Options
 from ._sweep import evaluate, search, sweep
+from ._synth import synth, synth_portfolio
 from ._table import Table
 from ._verdicts import Overfitting, Permutations
 

@@ -1,4 +1,7 @@
-"""Studies of whether parameters hold up: later in time, and on other symbols."""
+"""Studies of whether parameters hold up: later in time, and on other symbols.
+
+Stored pickles name both result classes by this module, so they stay together.
+"""
 
 from __future__ import annotations
 

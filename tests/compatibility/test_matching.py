@@ -18,6 +18,7 @@ def changed(row, cell):
         (lines("a  b\n1  2"), lines("a    b  c\n1    2  3")),
         (notes("Swept 9 in 0.1 s on cpu (AVX2)."), notes("Swept 9 in 3.0 s on gpu.")),
         (signature(lambda a, *, b=1: 0), signature(lambda a, c=2, *, d=3, b=1: 0)),
+        (signature(lambda a: 0), signature(lambda a=None: 0)),
         (column(LONG), column([cell * (1 + 1e-11) for cell in LONG])),
     ],
 )

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/components.h"
+#include "base/disjoint_sets.h"
 #include "engine/cpu/bounded/nonlinear.h"
 #include "engine/cpu/stepper/shape.h"
 
@@ -18,8 +19,7 @@ constexpr std::size_t longest_reach = 5120;
 /// A constant links nothing, since it may be compared with series of any scale.
 void group_compared(const plan::Plan& plan, std::vector<Traits>& all) {
   const auto root = [&](plan::NodeId id) {
-    while (all[id].group != id) id = all[id].group = all[all[id].group].group;
-    return id;
+    return set_of(id, [&](plan::NodeId one) -> plan::NodeId& { return all[one].group; });
   };
   for (std::size_t id = 0; id < all.size(); ++id) all[id].group = static_cast<plan::NodeId>(id);
   for (const plan::Node& node : plan.nodes) {

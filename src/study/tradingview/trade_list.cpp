@@ -81,7 +81,7 @@ std::vector<ListedTrade> read_trade_list(const std::filesystem::path& file) {
     ListedTrade& trade = by_number[static_cast<std::size_t>(*number)];
     trade.number = static_cast<std::size_t>(*number);
     trade.side = data::same_word(type.substr(type.size() - 4), "long") ? 1 : -1;
-    (is_exit ? trade.exit : trade.entry) = {time->time, *price};
+    (is_exit ? trade.exit : trade.entry) = ListedFill{time->time, *price};
   }
   std::vector<ListedTrade> closed;
   for (const auto& [number, trade] : by_number) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/disjoint_sets.h"
 #include "engine/cpu/stepper/shape.h"
 
 namespace hullspeed::cpu {
@@ -70,8 +71,7 @@ class ChainFinder {
 
   bool suits(NodeId chain) const { return !chains_[chain].is_rejected && chains_[chain].nodes <= most_nodes; }
   NodeId chain(NodeId id) {
-    while (chain_of_[id] != id) id = chain_of_[id] = chain_of_[chain_of_[id]];
-    return id;
+    return set_of(id, [&](NodeId one) -> NodeId& { return chain_of_[one]; });
   }
   bool is_in_chain(NodeId id) const { return id != plan::no_node && chain_of_[id] != plan::no_node; }
   void reject_chain_of(NodeId id) {
