@@ -38,7 +38,8 @@ verdict() {
 }
 
 log=$folder/notes.txt
-trap 'cat "$log" >&2' ERR
+exec 3>&2
+trap '[ $? = 0 ] || cat "$log" >&3' EXIT
 {
   study edge "A MARKET WITH PLANTED TRENDS" 20%
   study noise "THE SAME NOISE WITHOUT THEM" 0

@@ -39,6 +39,9 @@ struct Permutations {
   double p_value = 1;              ///< The same as a share, with the real bars counted as one more shuffle.
 };
 
+/// The worst that a shortened history showed of the functions supplied with a strategy.
+enum class FunctionCheck : std::uint8_t { sound, unchecked, reads_future };
+
 /// Sharpe ratios are annualised as the metric is. Probabilities run from 0 to 1. NaN is undefined.
 struct Overfitting {
   std::uint64_t trials = 0;
@@ -73,7 +76,7 @@ struct Overfitting {
   double break_even_cost_pct = std::numeric_limits<double>::quiet_NaN();
   bool reads_only_close = false;             ///< If so, no column can have told the strategy of the future.
   std::optional<Permutations> permutations;  ///< The calls in run.h fill this in, if asked.
-  bool function_reads_future = false;        ///< One that was supplied with the strategy.
+  FunctionCheck function_check = FunctionCheck::sound;
 };
 
 Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::span<const double> winner,

@@ -84,11 +84,13 @@ using SuppliedFunctions = std::map<std::string, SuppliedFunction, std::less<>>;
 class Strategy {
  public:
   /// Takes our own language, or a Pine script. `origin` stands for the file in error messages.
-  /// The strategy and its copies call each function once for the same bars and arguments, and keep its
-  /// values.
-  static Strategy parse(std::string_view text, std::string_view origin = "strategy",
-                        const SuppliedFunctions& functions = {});
-  static Strategy load(const std::filesystem::path& file, const SuppliedFunctions& functions = {});
+  static Strategy parse(std::string_view text, std::string_view origin = "strategy");
+  static Strategy load(const std::filesystem::path& file);
+  /// The same, for one that may call these. It and its copies call each once for the same bars and arguments,
+  /// and keep the values.
+  static Strategy parse_with(const SuppliedFunctions& functions, std::string_view text,
+                             std::string_view origin = "strategy");
+  static Strategy load_with(const SuppliedFunctions& functions, const std::filesystem::path& file);
 
   const std::string& text() const;
   const std::string& origin() const;

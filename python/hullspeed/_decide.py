@@ -224,7 +224,7 @@ def sweep_each(
 
     parsed = parse_with(strategy, params, settings, options)
     top, min_trades = whole("top", top or 0), whole("min_trades", min_trades)
-    with running(options) as run:
+    with running(parsed, options) as run:
         found = _core.sweep_each(
             parsed, names, bars_of, run, metrics_of(options), sort, top, min_trades, pick
         )

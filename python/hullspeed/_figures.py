@@ -173,22 +173,24 @@ def walk_figure(
 
 
 def heat_figure(
-    title: str, axes: Mapping[str, Sequence[Any]], scores: Column, neutral: float, smallest_first: bool
+    title: str, axes: Mapping[str, Sequence[Any]], scores: Column, scale: Mapping[str, Any]
 ) -> Figure:
     """`axes` has the values across, and then those up, if there are any."""
     figure = pyplot.figure(
         figsize=(8, 5.5 if len(axes) > 1 else 2.2), layout="constrained", FigureClass=ShownOnce
     )
-    panel = figure.subplots()
+    panel, neutral = figure.subplots(), scale["neutral"]
     colours = LinearSegmentedColormap.from_list(
-        "scores", [LOSS, "#f1f2f4", GAIN][:: -1 if smallest_first else 1]
+        "scores", [LOSS, "#f1f2f4", GAIN][:: -1 if scale["smallest_first"] else 1]
     )
     scores = scores.reshape(-1, len(next(iter(axes.values()))))
     reach = float(np.nanmax(np.abs(scores - neutral), initial=0)) or 1
     image = panel.imshow(
         scores, colours, CenteredNorm(neutral, reach), aspect="auto", origin="lower", interpolation="nearest"
     )
-    figure.colorbar(image)
+    legend = figure.colorbar(image).ax
+    if not scale["may_be_negative"]:
+        legend.set_ylim(bottom=max(neutral - reach, 0))
     panel.set_title(plain(title), wrap=True)
     panel.set_yticks([])
     for axis, (name, values) in zip((panel.xaxis, panel.yaxis), axes.items(), strict=False):

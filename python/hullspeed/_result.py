@@ -187,7 +187,7 @@ class Result(Table):
         others = [name for name in names if name not in shown and len(set(rows[name])) > 1]
         title = ", ".join([metric, *(f"{name}={value}" for name, value in where.items())])
         title += f", the {merge} over {', '.join(others)}" if others else ""
-        return _figures.heat_figure(title, axes, found[merge], found["neutral"], found["smallest_first"])
+        return _figures.heat_figure(title, axes, found[merge], found)
 
     def _min_trades(self, given: int | None) -> int:
         return whole("min_trades", self._call[1].get("min_trades", 0) if given is None else given)

@@ -17,7 +17,7 @@ import numpy as np
 from . import _core
 from ._bars import Bars, Data, ReadOptions, load, warn, whole
 from ._columns import Column
-from ._functions import Functions, for_core
+from ._functions import Functions, Supplied
 from ._progress import Progress
 from ._table import FilePath, Table, absolute_paths, output_path
 
@@ -84,10 +84,12 @@ def parse(
     around: float | None = None,
     functions: Functions | None = None,
 ) -> _core.Strategy:
+    supplied = Supplied(functions)
     if file_of(strategy):
-        parsed = _core.Strategy.load(os.path.expanduser(strategy), for_core(functions))
+        parsed = _core.Strategy.load(os.path.expanduser(strategy), supplied.for_core())
     else:
-        parsed = _core.Strategy.parse(str(strategy), origin, for_core(functions))
+        parsed = _core.Strategy.parse(str(strategy), origin, supplied.for_core())
+    vars(parsed)["supplied"] = supplied
     if settings is not None:
         parsed.override_settings({name: setting_text(name, value) for name, value in settings.items()})
     for name, values in () if params is None else params.items():
@@ -165,7 +167,9 @@ def choice_rule(metric: str, min_trades: int, pick: Pick = "best") -> _core.Choi
 
 
 @contextmanager
-def running(options: Options, executor: Any = None, bars: Bars | None = None) -> Iterator[_core.Run]:
+def running(
+    strategy: _core.Strategy, options: Options, executor: Any = None, bars: Bars | None = None
+) -> Iterator[_core.Run]:
     """The C++ side's options for one call, with its progress bar and executor. Its notes become warnings."""
     engine: dict[str, Any] = {
         "engine": options.get("engine") or "auto",
@@ -185,6 +189,7 @@ def running(options: Options, executor: Any = None, bars: Bars | None = None) ->
     with closing(Progress(options.get("progress"))) as progress:
         periods = float(options.get("periods_per_year") or 0)
         run = _core.Run(start, end, periods, **engine, progress=progress, dispatcher=dispatcher)
+        run.on_interrupt = vars(strategy)["supplied"].interrupt
         yield run
     for note in run.warnings():
         warn(note)
@@ -220,7 +225,7 @@ class Study:
     @contextmanager
     def run(self, executor: Any = None) -> Iterator[tuple[_core.Strategy, _core.Bars, _core.Run]]:
         """The first arguments of a C++ study."""
-        with running(self.options, executor, self.bars) as run:
+        with running(self.strategy, self.options, executor, self.bars) as run:
             yield self.strategy, self.bars._core, run
 
     @property

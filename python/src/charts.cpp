@@ -72,6 +72,7 @@ Dict heat_map_record(const Strategy& strategy, const Dict& columns, const std::v
   record["best"] = array_of(hullspeed::column_of(map.cells[0], &report::HeatCell::best));
   record["mean"] = array_of(hullspeed::column_of(map.cells[0], &report::HeatCell::mean));
   record["neutral"] = report::neutral_score(metric);
+  record["may_be_negative"] = report::may_be_negative(metric);
   record["smallest_first"] = ranks_ahead(metric, 0, 1);
   return record;
 }
@@ -88,9 +89,7 @@ void bind_charts(nb::module_& module) {
     return BarSpan(range.begin, range.end);
   });
   module.def("clock_time", [](const Bars& bars, std::size_t bar) {
-    return bars.times.empty()
-               ? std::nullopt
-               : std::optional(data::Zone(bars.timezone).clock(bars.times[std::min(bar, bars.count - 1)]));
+    return data::Zone(bars.timezone).clock(bars.times[std::min(bar, bars.count - 1)]);
   });
 }
 

@@ -141,9 +141,11 @@ Dict each_record(const Strategy& strategy, const std::vector<std::string>& names
   std::vector<Symbol> symbols;
   symbols.reserve(names.size());
   for (const std::string& name : names) {
-    symbols.push_back({name, [&load, number = symbols.size()] {
+    symbols.push_back({name, [&load, &name, number = symbols.size()] {
                          const nb::gil_scoped_acquire gil;
-                         return nb::cast<Bars>(load(number));
+                         auto bars = nb::cast<Bars>(load(number));
+                         bars.symbol = name;
+                         return bars;
                        }});
   }
   auto found = run([&] { return run_sweep_each(strategy, symbols, options); });

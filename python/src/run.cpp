@@ -15,7 +15,8 @@ bool ends_soon(const std::future<void>& work) {
 
 }  // namespace
 
-void run_interruptibly(Monitor& monitor, nb::handle progress, const std::function<void()>& work) {
+void run_interruptibly(Monitor& monitor, nb::handle progress, nb::handle on_interrupt,
+                       const std::function<void()>& work) {
   std::future<void> running = std::async(std::launch::async, work);
   try {
     while (!ends_soon(running)) {
@@ -24,6 +25,7 @@ void run_interruptibly(Monitor& monitor, nb::handle progress, const std::functio
     }
   } catch (const nb::python_error&) {
     monitor.cancelled = true;
+    if (on_interrupt) on_interrupt();
     const nb::gil_scoped_release release;
     running.wait();
     throw;

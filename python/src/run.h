@@ -13,8 +13,10 @@ using Names = std::optional<std::vector<std::string>>;
 
 /// Runs `work` without the GIL on another thread, since only the calling thread can run Python's signal
 /// handlers. Meanwhile it does that and calls `progress(done, total)`, unless that is None. If either raises,
-/// it cancels the monitor, waits for the work to stop, and lets the exception go on.
-void run_interruptibly(Monitor& monitor, nb::handle progress, const std::function<void()>& work);
+/// it cancels the monitor, calls `on_interrupt` if that is set, waits for the work to stop, and lets the
+/// exception go on.
+void run_interruptibly(Monitor& monitor, nb::handle progress, nb::handle on_interrupt,
+                       const std::function<void()>& work);
 
 /// The options of one call of a study. Calling it runs some work interruptibly, and gives the result.
 struct Run {
@@ -42,12 +44,13 @@ struct Run {
   template <typename Work>
   auto operator()(Work work) {
     std::optional<decltype(work())> result;
-    run_interruptibly(monitor, progress, [&] { result = work(); });
+    run_interruptibly(monitor, progress, on_interrupt, [&] { result = work(); });
     if constexpr (std::is_base_of_v<Conclusion, decltype(work())>) notes = result->notes;
     return std::move(*result);
   }
 
   Monitor monitor;
+  nb::object on_interrupt;
   std::vector<Note> notes;  ///< Those of the last work that gave any.
 };
 

@@ -33,14 +33,14 @@ SuppliedFunctions supplied_from(const Callables& callables) {
 }  // namespace
 
 void bind_strategy(nb::module_& module) {
-  nb::class_<Strategy>(module, "Strategy")
+  nb::class_<Strategy>(module, "Strategy", nb::dynamic_attr())
       .def_static("parse",
                   [](const std::string& text, const std::string& origin, const Callables& functions) {
-                    return Strategy::parse(text, origin, supplied_from(functions));
+                    return Strategy::parse_with(supplied_from(functions), text, origin);
                   })
       .def_static("load",
                   [](const std::filesystem::path& file, const Callables& functions) {
-                    return Strategy::load(file, supplied_from(functions));
+                    return Strategy::load_with(supplied_from(functions), file);
                   })
       .def_prop_ro("text", [](const Strategy& strategy) { return to_str(strategy.text()); })
       .def_prop_ro("origin", [](const Strategy& strategy) { return to_str(strategy.origin()); })

@@ -139,6 +139,7 @@ void bind_studies(nb::module_& module) {
   nb::class_<Run>(module, "Run")
       .def("__init__", make_run, "start"_a, "end"_a, "periods_per_year"_a, "engine"_a, "threads"_a,
            "device"_a, "precision"_a, "simd"_a, "progress"_a.none(), "dispatcher"_a.none())
+      .def_rw("on_interrupt", &Run::on_interrupt)
       // Loading warns of the prices, and choosing of the choice.
       .def("warnings", [](const Run& run) {
         nb::list texts = texts_of(run.notes, Note::Topic::strategy);

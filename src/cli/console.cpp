@@ -105,6 +105,13 @@ std::string beside_buy_and_hold(const Bars& bars, const ResultTable& rows, std::
     }
     table.fields.push_back(std::move(field));
   }
+  const Field *sums = rows.find("pnl_pct"), *returns = rows.find("return_pct");
+  for (std::size_t row = 0; sums && returns && row < rows.rows(); ++row) {
+    if (sums->numbers[row] > 0 && returns->numbers[row] < 0)
+      return to_text(table) +
+             "\npnl_pct and profit_factor count large and small trades alike. return_pct is what the account "
+             "made.\n";
+  }
   return to_text(table);
 }
 

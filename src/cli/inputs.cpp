@@ -200,7 +200,8 @@ void StudyInput::protect_from(std::vector<std::filesystem::path> outputs,
 
 void declare_engine(Call& call, EngineOptions& options) {
   call.group("Engine");
-  call.choice("--engine", {"auto", "cpu", "gpu", "reference"}, options.engine, "All give the same trades");
+  call.choice("--engine", {"auto", "cpu", "gpu", "reference"}, options.engine,
+              "All give the same trades, but the GPU takes only plain rules");
   call.option("--threads", "N", options.threads, "By default every core, within a container's CPU quota");
   // Options are taken in the order declared, so the engine is known by the time these are.
   const auto for_gpu_only = [&options](Option& option) {

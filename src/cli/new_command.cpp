@@ -6,7 +6,6 @@
 
 #include "base/suggest.h"
 #include "cli/console.h"
-#include "hullspeed/check.h"
 #include "table/whole_file.h"
 
 namespace hullspeed::cli {
@@ -21,6 +20,13 @@ struct Example {
     const std::string_view rest = text.substr(text.find(' ') + 1);
     return std::string(rest.substr(0, std::min(rest.find(". "), rest.find(".\n")) + 1));
   }
+  /// Those that a comment says it needs, after a space.
+  std::string_view options() const {
+    constexpr std::string_view mark = " Run it with:";
+    if (text.find(mark) == std::string_view::npos) return {};
+    const std::string_view rest = text.substr(text.find(mark) + mark.size());
+    return rest.substr(0, rest.find('\n'));
+  }
 };
 
 constexpr Example examples[] = {
@@ -34,12 +40,16 @@ const Example* find_example(const std::string& name) {
   return found == std::end(examples) ? nullptr : found;
 }
 
-const Example& example_named(const std::string& name) {
-  if (const Example* found = find_example(name)) return *found;
+std::string nearest_example(const std::string& name) {
   std::vector<std::string> names;
   for (const Example& example : examples) names.push_back(example.name());
+  return suggestion(name, names);
+}
+
+const Example& example_named(const std::string& name) {
+  if (const Example* found = find_example(name)) return *found;
   throw Error(
-      fmt::format("there is no example '{}'.{} See 'hullspeed new --list'.", name, suggestion(name, names)));
+      fmt::format("there is no example '{}'.{} See 'hullspeed new --list'.", name, nearest_example(name)));
 }
 
 void list_examples() {
@@ -61,10 +71,12 @@ int new_command(Call& call) {
     return 0;
   }
   std::filesystem::path file = name;
-  if (!file.has_filename())
+  if (!file.has_filename() || file.filename() == "." || file.filename() == "..")
     throw Error("give the strategy a name, as in 'hullspeed new idea'. --list shows the examples.");
+  std::string advice;
   if (from.empty()) {
     const std::string own = file.filename().string();
+    if (!find_example(own)) advice = nearest_example(own);
     from = find_example(own) ? own : file.extension() == ".pine" ? "trend_pullback" : "starter";
   }
   const Example& example = example_named(from);
@@ -76,14 +88,10 @@ int new_command(Call& call) {
   output.write(example.text);
   output.commit();
 
-  const bool is_portfolio = check(Strategy::parse(example.text, example.file)).needs_portfolio;
   note(
-      fmt::format("Wrote {}, from the example '{}'. Edit it, and then run:\n  hullspeed sweep {} PRICES{} "
+      fmt::format("Wrote {}, from the example '{}'.{}\nEdit it, and then run:\n  hullspeed sweep {} PRICES{} "
                   "--overfit --report report.html",
-                  file.string(), example.name(), shell_word(file.string()),
-                  is_portfolio                      ? " --portfolio"
-                  : example.file.ends_with(".pine") ? " --around 50%"
-                                                    : ""));
+                  file.string(), example.name(), advice, shell_word(file.string()), example.options()));
   return 0;
 }
 

@@ -64,7 +64,8 @@ int sweep_command(Call& call) {
   input.declare(call, options);
   input.declare_around(call);
   declare_metrics(call, options.metrics);
-  declare_metric(call, "--sort", options.sort, "Put the best rows first");
+  declare_metric(call, "--sort", options.sort,
+                 "Put the best rows first, by sharpe, return_pct, calmar or any other metric");
   const auto take_top = [&](const std::string& text) {
     options.top = parse_whole(text, std::numeric_limits<std::size_t>::max());
     if (options.top == 0) throw Error("expected at least 1");

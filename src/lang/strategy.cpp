@@ -27,7 +27,13 @@
 
 namespace hullspeed {
 
-Strategy Strategy::parse(std::string_view text, std::string_view origin, const SuppliedFunctions& functions) {
+Strategy Strategy::parse(std::string_view text, std::string_view origin) {
+  return parse_with({}, text, origin);
+}
+Strategy Strategy::load(const std::filesystem::path& file) { return load_with({}, file); }
+
+Strategy Strategy::parse_with(const SuppliedFunctions& functions, std::string_view text,
+                              std::string_view origin) {
   if (text.size() > lang::max_text_bytes) {
     throw Error(fmt::format("{}: a strategy may be at most {} bytes long", origin, lang::max_text_bytes));
   }
@@ -58,7 +64,7 @@ Strategy Strategy::parse(std::string_view text, std::string_view origin, const S
   return strategy;
 }
 
-Strategy Strategy::load(const std::filesystem::path& file, const SuppliedFunctions& functions) {
+Strategy Strategy::load_with(const SuppliedFunctions& functions, const std::filesystem::path& file) {
   std::string text(lang::max_text_bytes + 1, '\0');
   std::error_code unknown;
   const bool folder = std::filesystem::is_directory(file, unknown);  // libc++ reads one as an empty file.
@@ -69,7 +75,7 @@ Strategy Strategy::load(const std::filesystem::path& file, const SuppliedFunctio
     throw Error(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
   }
   text.resize(static_cast<std::size_t>(stream.gcount()));
-  return parse(text, file.string(), functions);
+  return parse_with(functions, text, file.string());
 }
 
 const std::string& Strategy::text() const { return *text_; }

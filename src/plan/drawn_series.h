@@ -7,6 +7,8 @@
 
 namespace hullspeed::plan {
 
+inline constexpr std::size_t most_drawn_series = 8;
+
 struct DrawnSeries {
   lang::Definition definition;
   /// False if it would not double were all prices doubled, as an RSI would not.

@@ -209,7 +209,8 @@ class Planner {
   Plan plan(const Combinations& combinations, std::size_t begin, std::size_t end) const;
   /// Throws what plan() would for those combinations, but calls no supplied function.
   void check(const Combinations& combinations) const;
-  std::vector<BoundCall> supplied_calls_in(const Plan& plan) const;
+  /// On the bars of that symbol of a portfolio, or else of 0.
+  std::vector<BoundCall> supplied_calls_in(const Plan& plan, std::size_t symbol) const;
   /// Whether the strategy is a script that has lang::ScriptRules. If so, plan_by_rules() plans those.
   bool has_script_rules() const;
   Plan plan_by_rules(const Combinations& combinations) const;

@@ -178,8 +178,8 @@ void Planner::check(const Combinations& combinations) const {
   lang::check_supplied_count(values);
 }
 
-std::vector<BoundCall> Planner::supplied_calls_in(const Plan& plan) const {
-  return bound_->supplied.calls_in(plan, bound_->binding);
+std::vector<BoundCall> Planner::supplied_calls_in(const Plan& plan, std::size_t symbol) const {
+  return bound_->supplied.calls_in(plan, bound_->bindings[symbol]);
 }
 
 bool Planner::has_script_rules() const { return bound_->program.script && bound_->program.script->rules; }
@@ -214,10 +214,9 @@ Plan Planner::plan_with_names(std::span<const double> combination) const {
 }
 
 Plan Planner::plan_for_chart(std::span<const double> combination) const {
-  constexpr std::size_t most_drawn = 8;
   return bound_->plan_one(combination, [&](Plan& plan, Builder& builder) {
     for (const auto& [series, may_be_price] : drawn_series(bound_->program)) {
-      if (plan.named.size() < most_drawn && (plan.script || builder.is_known(series.term)))
+      if (plan.named.size() < most_drawn_series && (plan.script || builder.is_known(series.term)))
         plan.named.push_back(
             {series.name, builder.root(builder.result(series.term), series.place), may_be_price});
     }

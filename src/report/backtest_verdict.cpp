@@ -11,8 +11,8 @@ namespace hullspeed {
 
 Strategy with_declared_values(Strategy strategy) {
   const auto& supplied = strategy.program().supplied;
-  const Strategy declared = Strategy::parse(strategy.text(), strategy.origin(),
-                                            supplied ? supplied->functions() : SuppliedFunctions());
+  const Strategy declared = Strategy::parse_with(supplied ? supplied->functions() : SuppliedFunctions(),
+                                                 strategy.text(), strategy.origin());
   for (const auto& [name, values] : declared.parameters()) {
     const auto own = std::ranges::find(strategy.parameters(), name, &Parameter::name);
     if (values.size() > 1 && own != strategy.parameters().end() && own->values.size() == 1)
@@ -35,8 +35,9 @@ Verdict report::verdict_on_backtest(const Strategy& strategy, const Bars& bars,
                       fmt::group_digits(found.trials)));
     }
     return verdict;
-  } catch (const Error&) {
-    // A grid with a faulty combination cannot have been swept. Any other fault is thrown again below.
+  } catch (const std::exception&) {
+    // A grid on which the strategy or a supplied function fails cannot have been swept. Any other fault, and
+    // a cancellation, is thrown again below.
     OverfitOptions one_trial{options, Combinations{}};
     one_trial.tried->push_back(combination);
     return verdict_on(assess_overfitting(strategy, bars, combination, one_trial));

@@ -1,6 +1,7 @@
 #include "report/heat_map.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace hullspeed::report {
@@ -41,6 +42,13 @@ void HeatMap::add(const ResultTable& rows) {
       ++cell.count;
     }
   }
+}
+
+bool may_be_negative(Metric metric) {
+  using enum Metric;
+  constexpr std::array signed_metrics{pnl_pct, return_pct, sharpe,    avg_trade_pct, cagr_pct,
+                                      calmar,  sortino,    daily_sum, daily_sum3,    net_profit};
+  return std::ranges::count(signed_metrics, metric) > 0;
 }
 
 double neutral_score(Metric metric) {

@@ -40,5 +40,6 @@ struct HeatMap {
 
 /// The score that takes the neutral colour: 0, or for a profit factor 1.
 double neutral_score(Metric metric);
+bool may_be_negative(Metric metric);
 
 }  // namespace hullspeed::report

@@ -7,12 +7,13 @@
 
 #include "data/bars/portfolio.h"
 #include "engine/select/records.h"
+#include "plan/drawn_series.h"
 #include "study/walkforward/test_jobs.h"
 
 namespace hullspeed::report {
 namespace {
 
-constexpr std::size_t most_chart_lines = 8, most_lower_panels = 3;
+constexpr std::size_t most_lower_panels = 3;
 
 /// Joins the records of the folds into one chart. Several threads may add at once.
 class ChartRecorder {
@@ -100,7 +101,7 @@ void arrange(PriceChart& chart, std::vector<ChartRecorder::Line> lines) {
   std::vector<Spread> panels;
   for (auto& [line, may_be_price, first_seen] : lines) {
     const std::optional<Spread> spread = spread_of(chart, line.values);
-    if (!spread || chart.lines.size() == most_chart_lines) continue;
+    if (!spread || chart.lines.size() == plan::most_drawn_series) continue;
     if (!may_be_price || !spread->is_near_close) {
       const auto shared =
           std::ranges::find_if(panels, [&](const Spread& one) { return one.overlaps(*spread); });

@@ -80,7 +80,12 @@ ExitLevels Broker::exit_levels() const {
         is_working(order))
       levels.add(order.side, order.direction, order.level.value);
   };
-  if (position().side == 0) return levels;
+  const auto closes_at_market = [&](const Order& order) {
+    if (order.direction != 0 || order.action == Action::add) return false;
+    return order.action == Action::enter ? order.side == -position().side
+                                         : is_working(order) && order.amount >= 1;
+  };
+  if (position().side == 0 || awaits(closes_at_market)) return levels;
   std::ranges::for_each(own_orders(past_open_ ? trails_from_ : position().best_price), add);
   for (const Order& order : book_) {
     if (order.id >= 0) add(order);

@@ -118,7 +118,8 @@ class Broker {
   void set_stopped_side(int side) { stopped_side_ = side; }
   const Protection& protection() const { return protection_; }
   QuietRange quiet_range() const;
-  /// Those of the bar that has just been traded or, after a close, of the next. A liquidation is left out.
+  /// Those of the bar that has just been traded or, after a close, of the next. A liquidation is left out,
+  /// and there are none if a market order is to close the position first.
   ExitLevels exit_levels() const;
 
  private:

@@ -60,6 +60,7 @@ def test_new_copies_any_example_and_advises_a_command_that_runs(cli, example):
     )
     assert summary.endswith(".") and summary.split(maxsplit=1)[1] in example.read_text()
     many = ["--symbols", "2"] if "--portfolio" in advice else ["--interval", "1h"]
+    assert ("--timezone Europe/London" in advice) == example.stem.startswith("london")
     cli("synth", "--bars", 600, *many, "-o", "prices.csv")
     cli(*shlex.split(advice.replace("PRICES", "prices.csv"))[1:])
 
@@ -99,3 +100,15 @@ def test_an_edge_adds_lasting_trends_to_the_same_noise(cli):
     assert set(drifts) == {-0.002, 0.002}
     assert 160 < sum(a != b for a, b in pairwise(drifts)) < 240
     assert "edge must be from 0 to 1" in cli("synth", "--edge", 20, status=2).stderr
+
+
+@pytest.mark.parametrize("span", ["1m", "15m", "1h"])
+def test_the_london_breakout_keeps_its_hours_on_bars_of_any_length(cli, span):
+    cli("synth", "--bars", 60_000, "--start", "2024-06-01", "--price", 1.1, "-o", "minutes.csv")
+    values = ("-p", "margin=0", "-p", "reward=2", "-p", "last_hour=12", "--timezone", "Europe/London")
+    strategy = cli.examples / "london_breakout.strategy"
+    trades = cli.rows("backtest", strategy, "minutes.csv", *values, "--resample", span, "--trades", "-")
+    entries = [trade["entry_time"][11:16] for trade in trades]  # In UTC, an hour behind.
+    assert min(entries) == "07:00" and max(entries) < "11:00"
+    assert {trade["exit_time"][11:16] for trade in trades if trade["reason"] == "evening"} == {"15:00"}
+    assert len({trade["entry_time"][:10] for trade in trades}) == len(trades) > 20

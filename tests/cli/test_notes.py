@@ -75,3 +75,12 @@ def test_no_trade_at_all_is_noted(cli):
 )
 def test_a_sound_strategy_gets_no_note(cli, text):
     assert not notes(cli, RULE + text)
+
+
+def test_a_table_explains_a_loss_that_has_a_positive_pnl(cli):
+    (cli.folder / "few.csv").write_text("close\n100\n100\n110\n95\n95\n")
+    rules = "enter long when closed_trades == 0\nexit long when close > 100, part = 10%\n"
+    (cli.folder / "parts.strategy").write_text(rules + "exit long when close < 100\nfill = close")
+    study = ("backtest", "parts.strategy", "few.csv", "--format", "table")
+    assert "return_pct is what the account made" in cli(*study).stdout
+    assert "what the account made" not in cli(*study, "--to", 3).stdout

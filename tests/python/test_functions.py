@@ -1,7 +1,12 @@
 """Python indicators, given by `functions=`."""
 
+import gc
+import os
 import pickle
+import signal
+import time
 import warnings
+import weakref
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -123,8 +128,10 @@ def rare_peek(bars, n):
         lambda bars, n: pd.Series(bars["close"]).rolling(n, center=True, min_periods=1).mean().diff(),
         lambda bars, n: np.gradient(bars["close"]),
         rare_peek,
+        lambda bars, n: np.where(np.arange(len(bars)) < 2900, np.nan, np.roll(bars["close"], -n)),
+        lambda bars, n: np.append(1e12, np.roll(bars["close"], -n)[1:]),
     ],
-    ids=["shifted", "whole mean", "centred", "gradient", "rare signal"],
+    ids=["shifted", "whole mean", "centred", "gradient", "rare signal", "late start", "outlier"],
 )
 def test_a_function_that_reads_the_future_is_noted(function):
     assert any(note.startswith("f(3) reads the future") for note in notes_of(function))
@@ -146,6 +153,25 @@ def test_a_sound_function_is_not(function):
     assert notes_of(function) == []
 
 
+@pytest.mark.filterwarnings("ignore::hullspeed.Note")
+def test_a_signal_that_often_agrees_by_chance_is_caught_too():
+    functions = {"f": lambda bars: np.sign(np.gradient(bars["close"]))}
+    for seed in range(10):
+        notes = hullspeed.backtest(
+            "long = f() > 0", hullspeed.synth(1000, seed=seed), functions=functions
+        ).notes
+        assert any("reads the future" in note for note in notes), seed
+
+
+@pytest.mark.filterwarnings("ignore::hullspeed.Note")
+def test_a_portfolio_is_checked_on_its_longest_symbol():
+    symbols = hullspeed.synth_portfolio(2, 500).symbols
+    symbols["S001"] = symbols["S001"][-5:]
+    functions = {"f": lambda bars: pd.Series(bars["close"]).shift(-20)}
+    notes = hullspeed.backtest("long = f() > close", symbols, portfolio=True, functions=functions).notes
+    assert any("reads the future" in note for note in notes)
+
+
 def test_one_that_needs_all_the_bars_is_noted_as_unchecked():
     stored = np.diff(BARS["close"], prepend=0)
     (note,) = notes_of(lambda bars, n: stored)
@@ -162,6 +188,55 @@ def test_no_verdict_trusts_a_function_that_reads_the_future():
     assert (
         "cannot be trusted" in hullspeed.walkforward(strategy, BARS, train=500, test=500, **options).verdict
     )
+
+
+@pytest.mark.filterwarnings("ignore::hullspeed.Note")
+def test_nor_one_that_could_not_be_checked():
+    later = np.roll(BARS["close"], -40)
+    result = hullspeed.sweep(
+        "long = f() > close\nshort = not long", BARS, functions={"f": lambda bars: later}
+    )
+    assert "could not be checked" in result.overfit().verdict.splitlines()[0]
+
+
+def test_a_report_survives_a_function_that_fails_elsewhere_on_the_grid():
+    functions = {"f": lambda bars, n: top(bars, {3: 3}[n])}
+    backtest = hullspeed.backtest("param n = 1..9\nlong = close >= f(n)", BARS, {"n": 3}, functions=functions)
+    assert "judged as the winner" not in backtest.report().html
+
+
+def test_each_symbol_of_sweep_each_is_named():
+    names = set()
+    functions = {"f": lambda bars: names.add(bars.symbol) or top(bars, 5)}
+    hullspeed.sweep_each("long = close >= f()", {"A": BARS, "B": BARS}, functions=functions)
+    assert names == {"A", "B"}
+
+
+def test_an_object_that_keeps_the_result_of_its_own_method_is_freed():
+    class Model:
+        def values(self, bars):
+            return top(bars, 5)
+
+    model = Model()
+    model.result = hullspeed.sweep("long = close >= f()", BARS, functions={"f": model.values})
+    left = weakref.ref(model)
+    del model
+    gc.collect()
+    assert left() is None
+
+
+def test_ctrl_c_reaches_a_running_function():
+    finished = []
+
+    def slow(bars):
+        os.kill(os.getpid(), signal.SIGINT)
+        for _ in range(2000):
+            time.sleep(0.01)
+        finished.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        hullspeed.sweep("long = f() > 0", BARS, functions={"f": slow})
+    assert not finished
 
 
 def test_it_hides_a_built_in_and_a_def_hides_it():

@@ -279,3 +279,14 @@ def test_the_engines_agree_where_only_some_combinations_are_off(days, more):
     text += "param take_profit = [off, 2%]\nparam stop_loss = [1%, off]\n"
     text += RULE + "short = not long\ntrailing_stop = k * atr(14) / close\n" + more
     assert hullspeed.verify(text, days, all=True).passed
+
+
+def test_ruin_is_noted(both, days):
+    strategy = "enter long when close > open, units = 1000000\nexit long when close < open"
+    assert "the account lost everything" in both.notes("backtest", strategy, days)
+
+
+def test_funding_on_every_short_bar_is_noted(both, days):
+    strategy = RULE + "cost.funding = 0.01%"
+    assert "every bar" not in both.notes("backtest", strategy, days)
+    assert "88% a year" in both.notes("backtest", strategy, hullspeed.synth(2400, interval="1h").to_pandas())

@@ -282,3 +282,11 @@ def test_tests_that_wait_for_a_rebalance_are_noted():
         hullspeed.walkforward(
             TOP, {"A": walk(400), "B": walk(400, 2)}, portfolio=True, train="100d", test="50d"
         )
+
+
+def test_a_wide_table_without_the_option_is_recognised(tmp_path):
+    (tmp_path / "wide.csv").write_text("date,AAPL,BRK.B\n2024-01-02,1,2\n2024-01-03,2,3\n")
+    with pytest.raises(hullspeed.Error, match="If these are symbols, give --portfolio"):
+        hullspeed.load(tmp_path / "wide.csv")
+    symbol = hullspeed.load(tmp_path / "wide.csv", portfolio=True).symbols["AAPL"]
+    assert "symbols_column" not in str(hullspeed.inspect(symbol).reading)

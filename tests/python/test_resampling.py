@@ -137,3 +137,12 @@ def test_ticks_of_several_symbols_are_not_mixed(files):
     assert "--symbol A" in files.refusal(text, resample="1m")
     assert files.read(text, resample="1m", symbol="A").bars == [[1, 2, 1, 2]]
     assert files.read(text, resample="1m", columns="-=symbol").bars == [[1, 50, 1, 2]]
+
+
+def test_events_that_fall_on_one_bar_are_noted():
+    hours = hullspeed.synth(48, interval="1h").to_pandas()
+    hours["funding"] = np.where(hours.index % 8 == 0, 1e-4, np.nan)
+    hours["interest"] = hours.index * 1.0
+    assert hullspeed.inspect(hours, resample="8h").notes == []
+    notes = hullspeed.inspect(hours, resample="1d").notes
+    assert notes == ["dropped 4 values of 'funding' for a later one on the same bar"]

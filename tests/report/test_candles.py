@@ -162,3 +162,14 @@ def test_of_too_many_bars_the_worst_trades_keep_their_own(reports):
     assert "joins up to" in reports.page.inner_text("#price-note")
     reports.page.click("#next-trades")
     assert reports.page.inner_text("#trade-note").startswith("Rows 101 to 200")
+
+
+def test_a_stop_is_drawn_on_the_bar_where_the_other_side_enters(reports):
+    rules = "enter long, stop = high\nenter short, stop = low\nexit long, stop = low\nexit short, stop = high"
+    (reports.folder / "cross.strategy").write_text(rules)
+    reports.open("backtest", *INPUTS)
+    candles, trades = reports.candles(), reports.rows("#trades")[:10]
+    stopped = [trade for trade in trades if trade["Reason"] == "stop_loss" and trade["Bars"] != "0"]
+    assert {trade["Exit"] for trade in stopped} & {trade["Entry"] for trade in trades}
+    for trade in stopped:
+        assert trade["Exit price"] in (candles[trade["Exit"]]["stop"], candles[trade["Exit"]]["open"])

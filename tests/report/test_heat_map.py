@@ -75,4 +75,4 @@ def test_colours_are_centred_on_breaking_even(reports, metric, neutral):
         share = float(percent) / (100 if colour == "win" else -100)
         assert share == pytest.approx(score / max(map(abs, scores)), abs=1e-4)
     low, middle, high = map(float, reports.page.locator("text.legend").all_text_contents())
-    assert middle == neutral == pytest.approx((low + high) / 2, abs=0.006)
+    assert middle == neutral and low == pytest.approx(max(2 - high, 0) if neutral else -high, abs=0.011)

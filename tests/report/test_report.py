@@ -177,3 +177,34 @@ def test_it_fits_the_screen_with_readable_labels(reports, kind, width):
     reports.page.locator("#trades tbody tr").nth(30).click()
     chart = reports.page.locator("#price").bounding_box()
     assert chart["y"] >= -1 and chart["y"] + chart["height"] <= 741
+
+
+def test_the_tables_of_trades_end_at_ruin(reports):
+    reports.open("backtest", *INPUTS, *ONE, "--set", "size=5000%", "--set", "stop_loss=none")
+    sides = reports.rows("#by-side")
+    assert reports.tile("trades").expected > sum(int(side["Trades"]) for side in sides) > 0
+    assert sum(float(side["Profit"].replace(",", "")) for side in sides) <= -10_000
+    assert "lost everything" in reports.page.inner_text("#group-note")
+
+
+def test_a_walk_that_never_trades_keeps_its_cash_and_advises_nothing(reports):
+    reports.open(
+        "walkforward", *INPUTS, *KINDS["walkforward"], "--min-trades", "999", "--set", "account.cash=500"
+    )
+    assert {"": "Equity, from 500", "Strategy": "500.00"}.items() <= reports.rows("#risk")[1].items()
+    assert "To trade now: nothing" in reports.page.inner_text("#choice")
+
+
+def test_a_walk_that_fails_warns_of_its_latest_choice(reports):
+    reports.open("walkforward", *INPUTS, *KINDS["walkforward"], "--set", "commission=1%")
+    assert "does not show that such a choice is worth trading" in reports.page.inner_text("#choice")
+
+
+def test_a_portfolio_without_trades_draws_a_symbol_that_has_bars(reports):
+    reports.run("synth", "--symbols", "2", "--bars", "100", "-o", "many.csv")
+    many = reports.folder / "many.csv"
+    header, *rows = many.read_text().splitlines()
+    many.write_text("\n".join([header, *rows[80:]]))
+    (reports.folder / "cross.strategy").write_text("long = close < 0")
+    reports.open("backtest", "cross.strategy", "many.csv", "--portfolio", "--to", "2015-02-01")
+    assert len(reports.candles()) == 31

@@ -17,8 +17,8 @@ TEST(Supplied, IsCalledOnceForEachSetOfArgumentsOnAnyNumberOfThreads) {
     for (const double open : bars.values("open")) values.push_back(open * (1 + arguments[0] / 1e5));
     return values;
   };
-  const Strategy strategy = Strategy::parse("param n = 1..40\nparam lag = 0..99\nlong = close > f(n)[lag]",
-                                            "strategy", {{"f", scaled_open}});
+  const Strategy strategy = Strategy::parse_with(
+      {{"f", scaled_open}}, "param n = 1..40\nparam lag = 0..99\nlong = close > f(n)[lag]");
   const Bars bars = synth({.count = 300});
   SweepOptions options;
   options.engine.threads = 4;

@@ -185,6 +185,16 @@ void set_benchmark(Bars& portfolio, const std::string& symbol) {
   portfolio.options.emplace_back(data::benchmark_option, chosen->symbol);
 }
 
+std::size_t data::longest_symbol(const Bars& bars, Range steps) {
+  if (!bars.portfolio) return 0;
+  const std::vector<Timeline>& timelines = bars.portfolio->timelines;
+  const auto length = [&](const Timeline& timeline) {
+    const Range own = timeline.bars_closing_in(steps);
+    return own.end - own.begin;
+  };
+  return std::ranges::max_element(timelines, {}, length) - timelines.begin();
+}
+
 std::string data::benchmark_name(const Bars& bars) {
   for (const auto& [option, value] : bars.options) {
     if (option == benchmark_option) return value;

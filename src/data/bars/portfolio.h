@@ -70,6 +70,9 @@ inline std::size_t bars_traded(const Bars& bars) {
 /// The option of a portfolio's Bars that names its benchmark, if that is one symbol.
 inline constexpr std::string_view benchmark_option = "--benchmark";
 
+/// The place of the symbol that has the most bars in those steps. 0 for bars that are no portfolio.
+std::size_t longest_symbol(const Bars& bars, Range steps);
+
 /// What to call the close of any bars, where an account is held against it.
 std::string benchmark_name(const Bars& bars);
 

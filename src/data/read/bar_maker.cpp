@@ -6,6 +6,7 @@
 #include "data/bars/market_hours.h"
 #include "data/bars/storage.h"
 #include "data/bars/sum.h"
+#include "data/read/join.h"
 #include "data/read/ticks.h"
 #include "data/read/times.h"
 #include "data/time/bar_length.h"
@@ -122,6 +123,11 @@ void BarMaker::add(const Bars& rows, bool dates_only) {
       for (std::size_t row = run.begin; row < run.end; ++row)
         put(cell, series.rule, column.values[row], rows.times[row], !newest_first_);
       series.cells[run.bar] = cell;
+      if (series.rule != Rule::last || series.from == "close") continue;
+      const auto cells = column.values.subspan(run.begin, run.end - run.begin);
+      const std::size_t empty = std::ranges::count_if(cells, [](double value) { return std::isnan(value); });
+      series.empty += empty;
+      series.filled += cells.size() - empty;
     }
   }
 }
@@ -167,7 +173,10 @@ void BarMaker::merge(const BarMaker& other) {
     if (series.problem.empty())
       series.problem =
           theirs == other.series_.end() ? other.source_ + " has no such column" : theirs->problem;
-    for (std::size_t bar = 0; bar < places.size() && series.problem.empty(); ++bar) {
+    if (!series.problem.empty()) continue;
+    series.filled += theirs->filled;
+    series.empty += theirs->empty;
+    for (std::size_t bar = 0; bar < places.size(); ++bar) {
       const Cell& cell = theirs->cells[bar];
       put(series.cells[places[bar]], series.rule, cell.value, cell.time, true);
       series.cells[places[bar]].lost += cell.lost;
@@ -193,6 +202,16 @@ void BarMaker::check_bar_length(Bars& remarks) const {
                   source_, text_of(length), text_of(span_)));
 }
 
+/// A column that is mostly empty holds events, such as payments of funding, and each of those matters.
+void BarMaker::note_lost_values(const Series& series, Bars& bars) {
+  if (!series.problem.empty() || series.filled == 0 || 3 * series.filled > series.empty ||
+      is_one_of(series.name, "bid ask"))
+    return;
+  const std::size_t kept =
+      std::ranges::count_if(series.cells, [](const Cell& cell) { return !std::isnan(cell.value); });
+  if (kept < series.filled) bars.notes.push_back(replaced_values_note(series.filled - kept, series.name));
+}
+
 void BarMaker::finish(Bars& bars) {
   if (bars_.empty()) throw nothing_in_session(session_, timezone_);
   if (outside_ > 0) bars.notes.push_back(outside_session_note(outside_, "row", session_, timezone_));
@@ -210,6 +229,7 @@ void BarMaker::finish(Bars& bars) {
         return cell.value + cell.lost;
       });
     }
+    note_lost_values(series, bars);
     series.cells = {};
     if (series.rule == Rule::sum && series.problem.empty()) summed.push_back(series.name);
     bars.columns.push_back({series.name, keep(bars.storage, std::move(values)), series.problem});

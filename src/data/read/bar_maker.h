@@ -53,7 +53,8 @@ class BarMaker {
   struct Series {
     std::string name, from, problem;  ///< `from` is the column of the rows that it is made of.
     Rule rule;
-    std::deque<Cell> cells;  ///< One for each bar, in the order in which the bars were begun.
+    std::deque<Cell> cells;             ///< One for each bar, in the order in which the bars were begun.
+    std::size_t filled = 0, empty = 0;  ///< Of the rows' cells, if the last one counts.
   };
 
   static Rule rule_for(std::string_view name);
@@ -61,6 +62,7 @@ class BarMaker {
   void begin_series(const Bars& rows);
   std::size_t bar_at(Time begin);
   void enter_period(Time time);
+  static void note_lost_values(const Series& series, Bars& bars);
 
   std::string source_, timezone_, session_;
   Span span_;

@@ -52,10 +52,19 @@ void name_close_by_position(SourceColumns& columns, bool timed, const ReadOption
   name_tick_columns(columns);
   const bool ticks = options.resample.empty() && (has_quotes(columns.names) || columns.has("close") ||
                                                   std::ranges::count(columns.headings, "p") > 0);
+  const bool may_be_symbols =
+      columns.headings.size() > 2 &&
+      std::ranges::all_of(std::span(columns.headings).subspan(1), [](const std::string& heading) {
+        return heading.size() <= 12 &&
+               std::ranges::none_of(heading, [](unsigned char c) { return std::islower(c) != 0 || c > 127; });
+      });
+  const std::string_view more = ticks            ? resample_advice
+                                : may_be_symbols ? "If these are symbols, give --portfolio or --each"
+                                                 : "";
   throw Error(
       fmt::format("{}: no column is known to be the close, among {}. Name it, as in --columns close=HEADING, "
                   "or name all in order, as in --columns time,open,high,low,close,volume{}",
-                  source, all_shown(columns.headings), ticks ? fmt::format("\n{}", resample_advice) : ""));
+                  source, all_shown(columns.headings), more.empty() ? "" : fmt::format("\n{}", more)));
 }
 
 void name_prices(SourceColumns& columns, bool timed, const ReadOptions& options, SourceRows& rows) {

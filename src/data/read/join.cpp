@@ -118,12 +118,15 @@ void place_values(JoinedSeries& series, std::span<const Time> closes, const Read
   if (column.problem.empty() && placed == 0)
     bars.notes.push_back(fmt::format("no value of '{}' lies within the times of the bars", column.name));
   if (column.problem.empty() && replaced > 0)
-    bars.notes.push_back(fmt::format("dropped {} of '{}' for a later one on the same bar",
-                                     counted(replaced, "value"), column.name));
+    bars.notes.push_back(replaced_values_note(replaced, column.name));
   column.values = keep(bars.storage, std::move(values));
 }
 
 }  // namespace
+
+std::string replaced_values_note(std::size_t count, const std::string& column) {
+  return fmt::format("dropped {} of '{}' for a later one on the same bar", counted(count, "value"), column);
+}
 
 void join_values(Bars& bars, std::span<const Time> row_ends, std::vector<SourceRows> files,
                  const ReadOptions& options) {

@@ -10,4 +10,7 @@ namespace hullspeed::data {
 void join_values(Bars& bars, std::span<const Time> row_ends, std::vector<SourceRows> files,
                  const ReadOptions& options);
 
+/// For values of a column that fell on the same bar as a later one.
+std::string replaced_values_note(std::size_t count, const std::string& column);
+
 }  // namespace hullspeed::data

@@ -103,7 +103,7 @@ void describe(const FileLayout& layout, SourceRows& rows) {
   for (std::size_t i = 0; i < layout.names.size(); ++i) {
     const std::string& heading = layout.sample.headings[i];
     const std::string role = i == layout.date ? "time" : i == layout.clock ? "time of day" : layout.names[i];
-    if (role == "-" || role.starts_with("column_")) continue;
+    if (role == "-" || role.starts_with("column_") || role.starts_with(masked_column_prefix)) continue;
     roles.push_back(plain_name(heading) == role ? role
                     : heading.empty()           ? fmt::format("{} (column {})", role, i + 1)
                                                 : fmt::format("{} ({})", role, shown(heading)));

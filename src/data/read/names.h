@@ -8,6 +8,9 @@
 
 namespace hullspeed::data {
 
+/// Begins the name under which one symbol's column of a wide table is read.
+inline constexpr std::string_view masked_column_prefix = "symbols_column_";
+
 /// As a strategy spells a heading: `Adj Close` is `adj_close`, and `<VOL>` is `vol`.
 std::string plain_name(std::string_view heading);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/read/columns.h"
+#include "data/read/names.h"
 
 namespace hullspeed::data {
 
@@ -27,7 +28,7 @@ class WideColumns {
     std::size_t place;
     std::string field, symbol;
 
-    std::string masked() const { return "symbols_column_" + std::to_string(place + 1); }
+    std::string masked() const { return std::string(masked_column_prefix) + std::to_string(place + 1); }
     std::string shown() const { return field == "close" ? symbol : field + " " + symbol; }
   };
   std::vector<OfSymbol> columns_;

@@ -13,14 +13,16 @@ namespace hullspeed::reference {
 /// A node's value at the present close. That of plan::no_node is undefined.
 using NodeReader = std::function<Value(plan::NodeId)>;
 
-/// Calls `trade_bar`, and gives the levels that stood during that bar: those of a position that it opened, or
-/// else those of the one that it began with.
+/// Calls `trade_bar`, and gives the levels that stood during that bar: those that it began with, or else
+/// those of a position that it opened.
 template <class AnyBroker, class F>
 ExitLevels levels_while(const AnyBroker& broker, std::size_t bar, F trade_bar) {
   const ExitLevels before = broker.exit_levels();
   trade_bar();
   const trading::Position& position = broker.account().position;
-  return position.side != 0 && position.first_bar == bar ? broker.exit_levels() : before;
+  if (position.side == 0 || position.first_bar != bar) return before;
+  const auto [stop, target] = broker.exit_levels();
+  return {std::isnan(before.stop) ? stop : before.stop, std::isnan(before.target) ? target : before.target};
 }
 
 class StatementOrders {

@@ -10,7 +10,8 @@ PageJson heat_section(const Landscape& landscape) {
   for (const Metric metric : landscape.metrics) {
     heat["metrics"].push_back({{"name", name_of(metric)},
                                {"smallest_first", ranks_ahead(metric, 0, 1)},
-                               {"neutral", neutral_score(metric)}});
+                               {"neutral", neutral_score(metric)},
+                               {"may_be_negative", may_be_negative(metric)}});
   }
   for (const HeatAxis& axis : landscape.maps.back().axes) {
     const Parameter& parameter = landscape.strategy.parameters()[axis.parameter];

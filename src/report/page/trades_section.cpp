@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "data/bars/portfolio.h"
 #include "report/candles.h"
 #include "report/downsample.h"
 #include "report/page/sections.h"
@@ -36,6 +37,18 @@ ResultTable open_as_trades(const Backtest& run, const ResultTable& closed) {
         own ? *own : Field{field.name, field.kind, std::vector(field.numeric() ? count : 0, not_a_number)});
   }
   return rows;
+}
+
+/// If the account lost everything, the trades that were entered by then. Later ones had no money behind them.
+std::optional<ResultTable> trades_until_ruin(const Backtest& run) {
+  const std::span<const double> equity = run.equity["equity"], entries = run.trades["entry_bar"];
+  const auto ruin = std::ranges::find(equity, 0);
+  if (ruin == equity.end()) return std::nullopt;
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < entries.size(); ++row) {
+    if (entries[row] <= run.equity["bar"][ruin - equity.begin()]) rows.push_back(row);
+  }
+  return run.trades.select(rows);
 }
 
 /// The different texts, and each row's place among them.
@@ -109,11 +122,16 @@ PageJson TradesSection::trades() const {
   }
   for (const std::string end : {"entry", "exit"})
     json["listed"][end + "_time"] = packed_times(bars_, listed_[end + "_bar"]);
-  json["by"]["side"] = page_columns(trades_by(Grouping::side, run_.trades, bars_));
-  json["by"]["reason"] = page_columns(trades_by(Grouping::reason, run_.trades, bars_));
+  const std::optional<ResultTable> until_ruin = trades_until_ruin(run_);
+  json["ruined"] = until_ruin.has_value();
+  const auto add_groups = [&](const char* name, Grouping grouping) {
+    json["by"][name] = page_columns(trades_by(grouping, until_ruin ? *until_ruin : run_.trades, bars_));
+  };
+  add_groups("side", Grouping::side);
+  add_groups("reason", Grouping::reason);
   if (bars_.times.empty()) return json;
-  json["by"]["weekday"] = page_columns(trades_by(Grouping::weekday, run_.trades, bars_));
-  json["by"]["hour"] = page_columns(trades_by(Grouping::hour, run_.trades, bars_));
+  add_groups("weekday", Grouping::weekday);
+  add_groups("hour", Grouping::hour);
   return json;
 }
 
@@ -127,7 +145,7 @@ PageJson TradesSection::candles(const PriceChart& chart, std::size_t room) const
                       {static_cast<std::size_t>(entries[row]), static_cast<std::size_t>(exits[row]) + 1}});
     traded.insert(trades.back().symbol);
   }
-  if (traded.empty()) traded.insert(0);
+  if (traded.empty()) traded.insert(data::longest_symbol(bars_, chart.range));
   shown.reserve(traded.size());
   for (const std::size_t symbol : traded) shown.push_back({symbol, chart.range});
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "data/bars/portfolio.h"
 #include "data/bars/storage.h"
 #include "hullspeed/data.h"
 #include "lang/program.h"
@@ -16,32 +17,49 @@
 namespace hullspeed::study {
 namespace {
 
-/// The lengths to cut the history to. Each ends on a bar where the values rose, fell or had a gap end, since
-/// a signal that is mostly 0 would agree with itself on most other bars.
+/// The lengths to cut the history to. Each ends on a bar where the values change, since a signal that is
+/// mostly 0 would agree with itself on most others. A signal may still agree by chance, so it gets more of
+/// them.
 std::set<std::size_t> shortened_lengths(std::span<const double> values) {
-  const std::size_t longest = values.size() * 3 / 4;
+  constexpr std::size_t levels_of_a_signal = 32;
+  std::vector<std::size_t> rises, falls;  // The end of a gap counts as a rise.
+  std::set<double> levels;
+  for (std::size_t length = 2; length < values.size(); ++length) {
+    const double before = values[length - 2], now = values[length - 1];
+    if (std::isnan(now) || now == before) continue;
+    (now < before ? falls : rises).push_back(length);
+    if (levels.size() <= levels_of_a_signal) levels.insert(now);
+  }
   std::set<std::size_t> lengths;
-  const auto add_latest = [&](auto is_change) {
-    std::size_t length = longest;
-    while (length > longest / 2 + 1 && !is_change(values[length - 2], values[length - 1])) --length;
-    if (length > longest / 2 + 1) lengths.insert(length);
+  const auto add = [&](const std::vector<std::size_t>& changes, std::size_t count) {
+    // From the latest back towards the middle, as a function may need a long history.
+    for (std::size_t i = 0; i < count && !changes.empty(); ++i)
+      lengths.insert(changes[changes.size() - 1 - changes.size() * i / (2 * count)]);
   };
-  add_latest(std::less());
-  add_latest(std::greater());
-  add_latest([](double before, double now) { return std::isnan(before) && !std::isnan(now); });
-  if (lengths.empty() && longest > 0) lengths.insert(longest);
+  const bool is_signal = levels.size() <= levels_of_a_signal;
+  add(rises, is_signal ? 6 : 2);
+  add(falls, is_signal ? 6 : 1);
+  if (values.size() > 1 && lengths.size() < 2) lengths.insert(values.size() * 3 / 4);
   return lengths;
 }
 
+/// The median size of the values that are not 0.
+double typical_size(std::span<const double> values) {
+  std::vector<double> sizes;
+  for (const double value : values) {
+    if (std::abs(value) > 0) sizes.push_back(std::abs(value));
+  }
+  if (sizes.empty()) return 0;
+  std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
+  return sizes[sizes.size() / 2];
+}
+
 /// The last bar on which they differ by more than the rounding of single precision.
-std::optional<std::size_t> last_difference(std::span<const double> shortened, std::span<const double> whole) {
-  double mean_size = 0;
-  for (const double value : whole)
-    mean_size += std::isnan(value) ? 0 : std::abs(value) / static_cast<double>(whole.size());
+std::optional<std::size_t> last_difference(std::span<const double> shortened, std::span<const double> whole,
+                                           double typical) {
   for (std::size_t bar = shortened.size(); bar-- > 0;) {
     const double a = shortened[bar], b = whole[bar];
-    if (std::isnan(a) != std::isnan(b) || std::abs(a - b) > 1e-6 * std::max(std::abs(b), mean_size))
-      return bar;
+    if (std::isnan(a) != std::isnan(b) || std::abs(a - b) > 1e-6 * std::max(std::abs(b), typical)) return bar;
   }
   return std::nullopt;
 }
@@ -54,10 +72,11 @@ std::string value_text(double value) {
 std::optional<std::string> change_in(lang::SuppliedValues& supplied, const plan::BoundCall& bound,
                                      std::span<const double> whole, const Bars& study_bars,
                                      const Monitor* monitor) {
+  const double typical = typical_size(whole);
   for (const std::size_t length : shortened_lengths(whole)) {
     const Bars first = data::slice_of(*bound.bars, {0, length});
     const std::span<const double> values = supplied.values({bound.call, 1}, {first, study_bars}, monitor)[0];
-    if (const std::optional<std::size_t> bar = last_difference(values, whole)) {
+    if (const std::optional<std::size_t> bar = last_difference(values, whole, typical)) {
       return fmt::format("On bar {}{} it is {} given the first {} bars, but {} given all", *bar,
                          first.times.empty() ? "" : " at " + format_time(first.times[*bar]),
                          value_text(values[*bar]), length, value_text(whole[*bar]));
@@ -74,22 +93,24 @@ LookAhead find_look_ahead(const Strategy& strategy, const Bars& bars, std::span<
   if (!strategy.program().calls_supplied()) return found;
   lang::SuppliedValues& supplied = *strategy.program().supplied;
   const plan::Planner planner(strategy, bars, 0, monitor);
-  const plan::Plan plan = planner.plan_for_broker(combination);
+  plan::Plan plan = planner.plan_for_broker(combination);
+  const std::size_t symbol = data::longest_symbol(bars, {0, bars.count});
+  planner.bind_to_symbol(plan, symbol);
   std::set<std::int32_t> noted;
-  for (const plan::BoundCall& bound : planner.supplied_calls_in(plan)) {
+  for (const plan::BoundCall& bound : planner.supplied_calls_in(plan, symbol)) {
     if (noted.contains(bound.call->function)) continue;
     const std::string call = supplied.text_of(*bound.call);
     try {
       const auto change = change_in(supplied, bound, plan.inputs[bound.input], bars, monitor);
       if (!change) continue;
-      found.reads_future = true;
+      found.worst = FunctionCheck::reads_future;
       found.notes.push_back(
-          fmt::format("{} reads the future, or is random. {}. Each value may depend only on its own bar and "
-                      "earlier ones.",
+          fmt::format("{} reads the future, or is random. {}. A value may depend only on its own bar and "
+                      "earlier ones, and not on how many follow.",
                       call, *change));
-    } catch (const Cancelled&) {
-      throw;
     } catch (const std::exception& error) {
+      if (monitor) monitor->check();
+      found.worst = std::max(found.worst, FunctionCheck::unchecked);
       // The last line of a traceback names the fault.
       const std::string_view text = error.what();
       found.notes.push_back(fmt::format(

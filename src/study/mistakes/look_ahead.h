@@ -5,17 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "hullspeed/engine.h"
+#include "hullspeed/overfit.h"
 
 namespace hullspeed::study {
 
 struct LookAhead {
-  bool reads_future = false;
-  /// One for each function that does, or that fails on a shortened history and so cannot be checked.
+  FunctionCheck worst = FunctionCheck::sound;
+  /// One for each function that reads the future, or that fails on a shortened history and so cannot be
+  /// checked.
   std::vector<std::string> notes;
 };
 
-/// Checks the calls that one combination makes. A portfolio's first symbol stands for all.
+/// Checks the calls that one combination makes. Of a portfolio, the symbol with the most bars stands for all.
 LookAhead find_look_ahead(const Strategy& strategy, const Bars& bars, std::span<const double> combination,
                           const Monitor* monitor);
 

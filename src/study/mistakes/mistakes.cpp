@@ -72,7 +72,8 @@ void add_run_notes(std::vector<Note>& notes, const Strategy& strategy, const Bar
   if (!strategy.is_pine() && subject.range().begin < subject.range().end) {
     for (const auto check : {note_undefined_rules, note_prices_given_as_distances}) check(subject);
   }
-  for (const auto check : {note_orders, note_splits_held, note_foresight, note_portfolio}) check(subject);
+  for (const auto check : {note_orders, note_account, note_splits_held, note_foresight, note_portfolio})
+    check(subject);
   std::ranges::stable_sort(notes, {}, &Note::topic);
 }
 

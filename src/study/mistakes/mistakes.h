@@ -54,6 +54,7 @@ void note_clock(const Subject& subject);
 void note_undefined_rules(const Subject& subject);
 void note_prices_given_as_distances(const Subject& subject);
 void note_orders(const Subject& subject);
+void note_account(const Subject& subject);
 void note_splits_held(const Subject& subject);
 void note_portfolio(const Subject& subject);
 void note_foresight(const Subject& subject);

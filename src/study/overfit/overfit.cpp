@@ -133,7 +133,7 @@ Overfitting assess_overfitting(const Strategy& strategy, const Bars& bars, std::
       .delayed_sharpe = late[sharpe_at],
       .delayed_return_pct = late[return_at],
       .reads_only_close = reads_only_close(strategy, bars),
-      .function_reads_future = study::find_look_ahead(strategy, bars, winner, options.monitor).reads_future,
+      .function_check = study::find_look_ahead(strategy, bars, winner, options.monitor).worst,
   };
   const Job own{.bars = bars,
                 .strategy = strategy,

@@ -19,8 +19,6 @@ using Tone = Verdict::Tone;
 /// Above this p-value a winner is called likely luck.
 constexpr double likely_luck = 0.2;
 
-constexpr const char* spoilt_by_function = "The result cannot be trusted: a function reads the future.";
-
 bool is_rare(double p_value) { return p_value <= 0.05; }
 
 /// Counts the shuffles themselves, since a few of them can never give a small p-value.
@@ -36,7 +34,6 @@ bool is_drift(const Overfitting& found) { return !is_rare(found.hold_p_value) &&
 bool is_loss(const Overfitting& found) { return found.sharpe <= 0 || found.return_pct <= 0; }
 
 Verdict headline_of(const Overfitting& found) {
-  if (found.function_reads_future) return {Tone::bad, spoilt_by_function};
   if (std::isnan(found.probabilistic_sharpe)) {
     return {Tone::unsure, "There is nothing to judge: that takes two days or more of returns that vary."};
   }
@@ -54,7 +51,6 @@ Verdict headline_of(const Overfitting& found) {
 }
 
 Verdict headline_of_walk(double equity, const Overfitting& found) {
-  if (found.function_reads_future) return {Tone::bad, spoilt_by_function};
   if (equity <= 1) return {Tone::bad, "The choices made no money on bars they had not seen."};
   const bool is_sure = found.probabilistic_sharpe >= study::confidence;
   if (is_sure && is_drift(found))
@@ -63,6 +59,16 @@ Verdict headline_of_walk(double equity, const Overfitting& found) {
   if (is_sure && is_rare(found.hold_p_value) && !shuffles_match_it(found))
     return {Tone::good, "The choices held up on bars they had not seen."};
   return {Tone::unsure, "The choices made money on bars they had not seen, but luck could explain it."};
+}
+
+/// No figure means anything if a function has seen the future.
+Verdict given_functions(Verdict headline, FunctionCheck check) {
+  if (check == FunctionCheck::reads_future)
+    return {Tone::bad, "The result cannot be trusted: a function reads the future."};
+  if (check == FunctionCheck::unchecked && headline.tone == Tone::good)
+    return {Tone::unsure,
+            "The result may not be luck, but a function could not be checked for reading the future."};
+  return headline;
 }
 
 std::string wrapped(const std::string& paragraph, std::string line) {
@@ -79,7 +85,7 @@ std::string wrapped(const std::string& paragraph, std::string line) {
 }  // namespace
 
 Verdict verdict_on(const Overfitting& found) {
-  Verdict verdict = headline_of(found);
+  Verdict verdict = given_functions(headline_of(found), found.function_check);
   if (std::isnan(found.probabilistic_sharpe)) return verdict;
   using namespace study;
   auto& findings = verdict.findings;
@@ -114,7 +120,7 @@ std::string to_text(const Verdict& verdict) {
 Verdict study::verdict_on(const WalkForward& walk, Metric chosen_by, const Overfitting& stitched) {
   const double probability = stitched.probabilistic_sharpe;
   const std::span<const double> equity = walk.stitched.equity["equity"];
-  Verdict verdict = headline_of_walk(equity.back(), stitched);
+  Verdict verdict = given_functions(headline_of_walk(equity.back(), stitched), stitched.function_check);
 
   std::size_t gains = 0;
   std::set<std::vector<double>> choices;

@@ -11,6 +11,7 @@
 #include "study/grid_check.h"
 #include "study/jobs.h"
 #include "study/mistakes/look_ahead.h"
+#include "study/notes.h"
 #include "study/overfit/evidence.h"
 #include "study/overfit/permutations.h"
 #include "study/overfit/sharpe.h"
@@ -105,6 +106,13 @@ Permutations permute_walk(const WalkForward& walk, const Job& job, const WalkFor
       });
 }
 
+/// What the account starts with if no fold trades.
+double cash_without_choice(const Strategy& strategy, const Bars& bars, const StudyOptions& options) {
+  const Combinations some = study::some_of(strategy, nullptr, 1);
+  if (some.count == 0) return lang::default_cash;
+  return plan::Planner(strategy, bars, 0, options.monitor).plan_for_broker(some[0]).setups.front().cash;
+}
+
 Verdict judge_walk(const WalkForward& walk, const Strategy& strategy, const Bars& bars,
                    const WalkForwardOptions& options) {
   std::vector<double> moments;
@@ -115,10 +123,8 @@ Verdict judge_walk(const WalkForward& walk, const Strategy& strategy, const Bars
                     .days = returns.days,
                     .probabilistic_sharpe = study::probabilistic_sharpe(returns),
                     .permutations = walk.permutations};
-  found.function_reads_future = std::ranges::any_of(walk.folds, [&](const Fold& fold) {
-    return fold.choice &&
-           study::find_look_ahead(strategy, bars, fold.choice->combination, options.monitor).reads_future;
-  });
+  if (const auto combination = study::findings_of(walk).combination)
+    found.function_check = study::find_look_ahead(strategy, bars, *combination, options.monitor).worst;
   if (const auto equity = walk.stitched.equity["equity"]; equity.back() > 1) {
     OverfitOptions resampling{options};
     resampling.seed = options.seed;
@@ -163,6 +169,8 @@ WalkForward walkforward(const Strategy& strategy, const Bars& bars, const WalkFo
   const Basis basis = basis_of(days, range, options.periods_per_year);
   const Tally tally = whole.tally;
   walk.stitched = study::backtest_of(std::move(whole), bars, range);
+  if (walk.stitched.starting_cash == 0)
+    walk.stitched.starting_cash = cash_without_choice(strategy, bars, options);
   walk.stitched.summary = study::scores_of_account(job, tally, basis);
   study::mark_ends_of_spans(walk.stitched.trades, spans);
   walk.all_scores = study::scores_of_account({bars, strategy, any, job.ranges, all_metrics()}, tally, basis);
@@ -170,6 +178,8 @@ WalkForward walkforward(const Strategy& strategy, const Bars& bars, const WalkFo
 
   if (options.permutations > 0) walk.permutations = permute_walk(walk, job, options);
   walk.verdict = judge_walk(walk, strategy, bars, options);
+  if (walk.latest.choice && walk.verdict.tone != Verdict::Tone::good)
+    walk.latest_explanation += " But this walk does not show that such a choice is worth trading.";
   return walk;
 }
 

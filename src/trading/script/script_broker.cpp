@@ -84,6 +84,10 @@ QuietRange ScriptBroker::quiet_range() const {
 
 ExitLevels ScriptBroker::exit_levels() const {
   ExitLevels levels;
+  const auto reverses = [&](const StandingOrder& order) {
+    return order.kind == CallKind::entry && order.is_market() && order.side == -account_.position.side;
+  };
+  if (std::ranges::any_of(book_.orders, reverses)) return levels;
   for_each_trigger([&](const Trigger& trigger) {
     if (trigger.is_bracket) levels.add(account_.position.side, trigger.direction, trigger.level);
   });

@@ -38,7 +38,7 @@ class ScriptBroker {
   }
   /// It is empty if every bar matters.
   QuietRange quiet_range() const;
-  /// Those of the brackets as they stand.
+  /// Those of the brackets as they stand. There are none if a market order is to reverse the position first.
   ExitLevels exit_levels() const;
 
  private:

@@ -36,7 +36,8 @@ class AccountCharts {
     const own = curves.equity.map((value) => start * value);
     const growth = (value) => `${formatFixed(100 * (value / start - 1))}%, ${formatFixed((cash * value) / start)}`;
     const log = byId("log-scale").checked;
-    const label = inMoney ? formatTick : (tick) => percentTick(Number((100 * tick - 100).toFixed(8)));
+    const growthTick = (tick) => (log ? `${formatTick(tick)}×` : percentTick(Number((100 * tick - 100).toFixed(8))));
+    const label = inMoney ? formatTick : growthTick;
     this.drawLines("equity", 250, curves, beside(held, own), { log, label, dated: false, format: growth });
 
     const falls = (values, percents) => (inMoney ? fallsInMoney(values, percents) : percents.map((fall) => -fall));
@@ -44,7 +45,6 @@ class AccountCharts {
     const underwater = this.drawLines("drawdown", 150, curves, lines, {
       filled: true,
       reaching: [0],
-      floor: 3 * extent(lines.at(-1).values)[0] || -Infinity, // A far deeper benchmark would flatten the strategy's line.
       ...(inMoney ? {} : { label: percentTick, format: (fall) => `${formatFixed(fall)}%` }),
     });
     drawdowns.trough_bar.forEach((bar, rank) => {
@@ -60,11 +60,11 @@ class AccountCharts {
     if (curves.positions) this.drawLines("positions", 210, curves, alone("Positions", curves.positions), { reaching: [0, 5] });
   }
 
-  drawLines(id, height, points, lines, { dated, filled, reaching = [], floor = -Infinity, log, label, format = formatFixed }) {
+  drawLines(id, height, points, lines, { dated, filled, reaching = [], log, label, format = formatFixed }) {
     const chart = new BarChart(byId(id), height, this.view, this.account.curves, dated);
     const [first, last] = this.view.map((end) => placeAtOrBefore(points.bar, end));
     const inView = (values) => values.slice(first, last + 2);
-    chart.scaleTo([...reaching, ...lines.flatMap(({ values }) => inView(values))].map((value) => Math.max(value, floor)), { log, label });
+    chart.scaleTo([...reaching, ...lines.flatMap(({ values }) => inView(values))], { log, label });
     this.tests.forEach(([begin, end], fold) => fold % 2 === 1 && chart.drawBand(begin, end, "band"));
     for (const { style, values } of lines) {
       const d = chart.pathThrough(inView(points.bar), inView(values));

@@ -3,6 +3,8 @@
 /** A notebook may keep its output at no width until it is shown. */
 const hasWidth = () => document.body.clientWidth > 200;
 
+const textWidth = (text) => 7.2 * text.length;
+
 /** Empties a chart, and returns the rectangle left for the plot once the margins are taken off. */
 function clearChart(svg, height, margins) {
   svg.replaceChildren();
@@ -72,19 +74,25 @@ class BarChart {
   x = (bar) => this.plot.left + ((bar - this.view[0]) / (this.view[1] - this.view[0] || 1)) * this.plot.width;
   barAt = (pixel) => this.view[0] + ((pixel - this.plot.left) / this.plot.width) * (this.view[1] - this.view[0]);
 
+  /** Labels the first point of each year, month, day, hour or minute: the longest of those that gives a few. */
   drawDates() {
     const { bar, time } = this.points;
     const [first, last] = this.view.map((end) => placeAtOrBefore(bar, end));
-    const withClock = time && time[last] - time[first] < 10 * oneDay && hasClock(time.slice(first, last + 1));
-    const count = Math.floor(this.plot.width / (withClock ? 130 : 95));
-    let free = this.plot.left;
-    for (let i = 0; i < count; ++i) {
-      const point = placeAtOrBefore(bar, this.barAt(this.plot.left + ((i + 0.5) / count) * this.plot.width));
-      const x = this.x(bar[point]);
-      if (x < free || x > this.plot.right - 30) continue;
-      const text = formatMoment(bar[point], time?.[point], withClock);
+    const inView = Array.from({ length: last - first + 1 }, (_, i) => first + i);
+    const texts = inView.map((point) => (time ? formatTime(time[point], true) : formatMoment(Math.floor(bar[point]))));
+    let labels = [];
+    for (const [compared, shown] of time ? [[4, 4], [7, 7], [10, 10], [13, 16], [19, 19]] : [[99, 99]]) {
+      const begins = (text, i) => i > 0 && text.slice(0, compared) !== texts[i - 1].slice(0, compared);
+      labels = texts.flatMap((text, i) => (begins(text, i) ? [[this.x(bar[inView[i]]), text.slice(0, shown)]] : []));
+      if (labels.length >= 3) break;
+    }
+    let free = 0;
+    for (const [x, whole] of labels) {
+      const text = whole.replace(/ 00:00$/, "");
+      const half = textWidth(text) / 2;
+      if (x - half < free || x < this.plot.left || x + half > this.plot.right) continue;
       add(this.svg, "text", { x, y: this.plot.bottom + 18, "text-anchor": "middle" }, text);
-      free = x + 7 * text.length;
+      free = x + half + 24;
     }
   }
 

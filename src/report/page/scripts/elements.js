@@ -64,6 +64,8 @@ const hasClock = (times) => times?.some((time) => time % oneDay !== 0) ?? false;
 const formatMoment = (bar, time, withClock) =>
   time === undefined ? `bar ${formatNumber(bar)}` : formatTime(time, withClock);
 
+const ignoresSize = (metric) => ["pnl_pct", "avg_trade_pct", "profit_factor"].includes(metric);
+
 /** The class that colours a gain or a loss. */
 const toneOf = (value) => (value > 0 ? "win" : value < 0 ? "loss" : "flat");
 

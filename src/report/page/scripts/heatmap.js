@@ -2,14 +2,13 @@
 
 const parameterOrder = (value) => (value === "off" ? Infinity : value);
 const binOf = (axis, value) => axis.lows.findLastIndex((low) => parameterOrder(low) <= parameterOrder(value));
-const textWidth = (text) => 6.8 * text.length;
 
 class HeatMap {
   constructor(heat, chosen) {
     Object.assign(this, { heat, chosen });
     const [x, y, metric, fold] = (this.selects = ["x", "y", "metric", "fold"].map((name) => byId(`heat-${name}`)));
     for (const select of [x, y]) heat.parameters.forEach(({ name }) => add(select, "option", {}, name));
-    heat.metrics.forEach(({ name }) => add(metric, "option", {}, name));
+    heat.metrics.forEach(({ name }) => add(metric, "option", { value: name }, ignoresSize(name) ? `${name} (ignores size)` : name));
     y.selectedIndex = Math.min(1, heat.parameters.length - 1);
     metric.selectedIndex = heat.metrics.findIndex(({ name }) => name === heat.ranked_by);
     x.parentElement.hidden = y.parentElement.hidden = heat.parameters.length === 1;
@@ -128,14 +127,19 @@ class HeatMap {
       });
       label(-(plot.top + plot.height / 2), 12, this.parameterOf(up).name, { class: "name", transform: "rotate(-90)" });
     }
-    if (cells.length === 0) return;
+    if (cells.length > 0) this.drawLegend(svg, plot, metric, reach, paint);
+  }
 
-    const [steps, legend, top] = [41, Math.min(plot.width - 60, 260), plot.bottom + 44];
-    const legendX = (share) => plot.left + plot.width / 2 + (share * legend) / 2;
+  drawLegend(svg, plot, { neutral, may_be_negative }, reach, paint) {
+    const [low, high] = [Math.max(neutral - reach, may_be_negative ? -Infinity : 0), neutral + reach];
+    const [steps, width, y] = [40, Math.min(plot.width - 60, 260), plot.bottom + 44];
+    const x = (score) => plot.left + plot.width / 2 + width * ((score - low) / (high - low) - 0.5);
     for (let step = 0; step < steps; ++step) {
-      const part = add(svg, "rect", { class: "legend", x: legendX((2 * step) / steps - 1), y: top, width: legend / steps + 1, height: 9 });
-      paint(part, metric.neutral + reach * ((2 * step) / (steps - 1) - 1));
+      const score = low + (step * (high - low)) / steps;
+      paint(add(svg, "rect", { class: "legend", x: x(score), y, width: width / steps + 1, height: 9 }), score + (high - low) / steps / 2);
     }
-    for (const share of [-1, 0, 1]) label(legendX(share), top + 24, formatNumber(metric.neutral + share * reach), { class: "legend" });
+    for (const score of x(neutral) - x(low) > 35 ? [low, neutral, high] : [neutral, high]) {
+      add(svg, "text", { class: "legend", x: x(score), y: y + 24, "text-anchor": "middle" }, formatNumber(score));
+    }
   }
 }

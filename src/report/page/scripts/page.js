@@ -1,14 +1,13 @@
 // Fills in each section for which the data has a part.
 
 function showSummary({ summary, hold, account }) {
-  const unweighted = ["pnl_pct", "avg_trade_pct", "profit_factor"];
   for (const { name, cells } of summary) {
     const tile = add(byId("tiles"), "div");
     add(tile, "dt", {}, name);
-    const text = formatNumber(cells[0]);
+    const text = formatNumber(Math.abs(cells[0]) >= 1e5 ? Math.round(cells[0]) : cells[0]);
     add(tile, "dd", text.length > 8 ? { class: "long" } : {}, text);
     if (hold[name]) add(tile, "dd", { class: "quiet" }, `${account.symbols ? "benchmark" : "buy and hold"} ${formatNumber(hold[name][0])}`);
-    if (unweighted.includes(name)) add(tile, "dd", { class: "quiet" }, "ignores size");
+    if (ignoresSize(name)) add(tile, "dd", { class: "quiet" }, "ignores size");
   }
 }
 

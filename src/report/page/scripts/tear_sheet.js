@@ -91,5 +91,6 @@ function showTearSheet(report) {
   byId("calendar-unit").onchange = () => showCalendar(report);
   if (report.account.drawdowns.bars.length > 0) showDrawdowns(report.account);
   showTradeGroups(report.trades.by);
+  if (report.trades.ruined) byId("group-note").append(" These tables end where the account had lost everything.");
   if (report.account.symbols) showSymbols(report.account.symbols);
 }
