@@ -225,7 +225,10 @@ def test_an_object_that_keeps_the_result_of_its_own_method_is_freed():
     assert left() is None
 
 
-def test_ctrl_c_reaches_a_running_function():
+def test_ctrl_c_reaches_a_running_function(request):
+    # A job in a shell's background starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     finished = []
 
     def slow(bars):
