@@ -112,7 +112,8 @@ LookAhead find_look_ahead(const Strategy& strategy, const Bars& bars, std::span<
       if (monitor) monitor->check();
       found.worst = std::max(found.worst, FunctionCheck::unchecked);
       // The last line of a traceback names the fault.
-      const std::string_view text = error.what();
+      std::string_view text = error.what();
+      text = text.substr(0, text.find_last_not_of('\n') + 1);
       found.notes.push_back(fmt::format(
           "{} could not be checked for reading the future, as it fails on a shortened history: {}", call,
           text.substr(text.rfind('\n') + 1)));
