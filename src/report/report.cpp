@@ -128,8 +128,7 @@ class ReportPage {
     if (landscape.maps.empty()) return;
     data_["heat"] = report::heat_section(landscape);
     text("heat-note", fmt::format("Green is better and red is worse{}. A frame marks what was chosen. Blank "
-                                  "cells were not tried, have no "
-                                  "score or have too few trades.",
+                                  "cells were not tried, have no score or have too few trades.",
                                   scores));
   }
 
