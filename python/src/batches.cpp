@@ -142,9 +142,7 @@ nb::any run_batch(const Bars& bars, Run& run, const Array<double, 2>& batch, con
   Job job{bars, strategy, combinations, {}, metrics_named(metrics), periods_per_year, signal_delay};
   for (const auto& [begin, end] : ranges) job.ranges.push_back({begin, end});
   job.monitor = &run.monitor;
-  std::vector<double> scores = run([&] { return make_engine(run.study.engine)->run(job).values; });
-  const std::size_t count = scores.size();
-  return to_numpy(std::move(scores), {count});
+  return to_numpy(run([&] { return make_engine(run.study.engine)->run(job).values; }));
 }
 
 }  // namespace

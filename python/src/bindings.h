@@ -35,6 +35,12 @@ nb::any to_numpy(std::vector<T> values, std::initializer_list<std::size_t> shape
   const nb::capsule owner(kept, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
   return nb::borrow<nb::any>(nb::ndarray<nb::numpy, T>(kept->data(), shape, owner).cast());
 }
+/// The same in one dimension.
+template <typename T>
+nb::any to_numpy(std::vector<T> values) {
+  const std::size_t count = values.size();
+  return to_numpy(std::move(values), {count});
+}
 
 /// Text may quote a user's file, so bytes that are not UTF-8 are replaced rather than refused.
 nb::str to_str(std::string_view text);

@@ -15,11 +15,6 @@ namespace {
 
 using BarSpan = std::pair<std::size_t, std::size_t>;
 
-nb::any array_of(std::vector<double> values) {
-  const std::size_t count = values.size();
-  return to_numpy(std::move(values), {count});
-}
-
 /// `equity` begins at `first_bar`. `day` counts dates from 1970, and is empty if the bars have no times.
 Dict daily_returns(const Bars& bars, std::size_t first_bar, const Array<double>& equity) {
   report::DailyAccount days({equity.data(), equity.size()}, bars, {first_bar, first_bar + equity.size()}, 0);
@@ -44,11 +39,11 @@ Dict candles_record(const Strategy& strategy, const Bars& bars, Run& run,
   });
   Dict record;
   for (const auto& [name, column] : report::MergedCandles::named_columns)
-    record[name] = array_of(std::move(made.*column));
+    record[name] = to_numpy(std::move(made.*column));
   nb::list lines;
   for (std::size_t i = 0; i < made.lines.size(); ++i)
     lines.append(nb::make_tuple(to_str(chart->lines[i].name), chart->lines[i].panel,
-                                array_of(std::move(made.lines[i]))));
+                                to_numpy(std::move(made.lines[i]))));
   record["lines"] = lines;
   return record;
 }
@@ -63,14 +58,14 @@ Dict heat_map_record(const Strategy& strategy, const Dict& columns, const std::v
   for (const std::size_t place : places) {
     const std::set values(rows.fields[place].numbers.begin(), rows.fields[place].numbers.end());
     axes.emplace_back(place, std::vector(values.begin(), values.end()), 1000);
-    lows.append(array_of(axes.back().lows));
+    lows.append(to_numpy(axes.back().lows));
   }
   report::HeatMap map(std::move(axes), {metric});
   map.add(rows);
   Dict record;
   record["lows"] = lows;
-  record["best"] = array_of(hullspeed::column_of(map.cells[0], &report::HeatCell::best));
-  record["mean"] = array_of(hullspeed::column_of(map.cells[0], &report::HeatCell::mean));
+  record["best"] = to_numpy(hullspeed::column_of(map.cells[0], &report::HeatCell::best));
+  record["mean"] = to_numpy(hullspeed::column_of(map.cells[0], &report::HeatCell::mean));
   record["neutral"] = report::neutral_score(metric);
   record["may_be_negative"] = report::may_be_negative(metric);
   record["smallest_first"] = ranks_ahead(metric, 0, 1);

@@ -17,7 +17,7 @@ nb::object permutations_record(const std::optional<Permutations>& found) {
   Dict record;
   record["metric"] = to_str(name_of(found->metric));
   record["score"] = found->score;
-  record["scores"] = to_numpy(found->scores, {found->scores.size()});
+  record["scores"] = to_numpy(found->scores);
   record["as_good"] = found->as_good;
   record["p_value"] = found->p_value;
   return record;

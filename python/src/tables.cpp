@@ -59,11 +59,10 @@ nb::object column_of(Field field) {
   }
   if (field.kind == Field::Kind::text)
     return nb::module_::import_("numpy").attr("array")(to_list(field.texts), "object");
-  if (field.kind == Field::Kind::time)
-    return to_numpy(std::move(field.times), {rows}).attr("view")("datetime64[ns]");
+  if (field.kind == Field::Kind::time) return to_numpy(std::move(field.times)).attr("view")("datetime64[ns]");
   if (field.kind == Field::Kind::whole && std::ranges::all_of(field.numbers, fits_int64))
-    return to_numpy(std::vector<std::int64_t>(field.numbers.begin(), field.numbers.end()), {rows});
-  return to_numpy(std::move(field.numbers), {rows});
+    return to_numpy(std::vector<std::int64_t>(field.numbers.begin(), field.numbers.end()));
+  return to_numpy(std::move(field.numbers));
 }
 
 Dict to_columns(ResultTable table) {

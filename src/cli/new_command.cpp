@@ -76,8 +76,12 @@ int new_command(Call& call) {
   std::string advice;
   if (from.empty()) {
     const std::string own = file.filename().string();
-    if (!find_example(own)) advice = nearest_example(own);
-    from = find_example(own) ? own : file.extension() == ".pine" ? "trend_pullback" : "starter";
+    if (find_example(own)) {
+      from = own;
+    } else {
+      advice = nearest_example(own);
+      from = file.extension() == ".pine" ? "trend_pullback" : "starter";
+    }
   }
   const Example& example = example_named(from);
   if (const auto extension = std::filesystem::path(example.file).extension(); file.extension() != extension)

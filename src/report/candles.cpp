@@ -26,10 +26,6 @@ std::vector<bool> candle_starts(const PriceChart& chart, std::span<const SymbolS
     const Range own = chart.bars_within(symbol, bars);
     all += own.end - own.begin;
   }
-  const auto cut_evenly = [&](std::size_t candles) {
-    for (const auto& [symbol, bars] : shown)
-      cut(symbol, chart.bars_within(symbol, bars), (all + candles - 1) / candles);
-  };
   if (all > most) {
     for (const auto& [symbol, bars] : trades) {
       if (3 * count >= 2 * most) break;
@@ -39,7 +35,9 @@ std::vector<bool> candle_starts(const PriceChart& chart, std::span<const SymbolS
       cut(symbol, around, (around.end - around.begin) / most_candles_of_trade + 1);
     }
   }
-  cut_evenly(std::max(most - std::min(count, most), most / 3 + 1));
+  const std::size_t candles_left = std::max(most - std::min(count, most), most / 3 + 1);
+  for (const auto& [symbol, bars] : shown)
+    cut(symbol, chart.bars_within(symbol, bars), (all + candles_left - 1) / candles_left);
   return starts;
 }
 

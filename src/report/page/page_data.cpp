@@ -14,8 +14,9 @@
 namespace hullspeed::report {
 namespace {
 
-/// The nearest number of so many significant digits, which JSON then writes in as few.
-double shortened(double value, int digits) {
+/// The nearest number of ten significant digits, which JSON then writes in as few.
+double shortened(double value) {
+  constexpr int digits = 10;
   if (value == 0 || !std::isfinite(value)) return value;
   const double places = digits - 1 - std::floor(std::log10(std::abs(value)));
   const double scale = std::pow(10, std::min(std::abs(places), 300.0));
@@ -73,7 +74,7 @@ PageJson page_table(const ResultTable& table, const std::string& timezone, std::
     ++place;
     if (field.is_fixed_input) continue;
     PageJson cells = field.texts;
-    for (const double number : field.numbers) cells.push_back(shortened(number, 10));
+    for (const double number : field.numbers) cells.push_back(shortened(number));
     if (is_parameter) cells = page_parameters(field.numbers);
     for (const Time time : field.times) cells.push_back(data::milliseconds_of(zone.clock(time)));
     const char* kind = is_parameter                      ? "parameter"
@@ -90,7 +91,7 @@ PageJson page_columns(const ResultTable& table) {
   PageJson columns = PageJson::object();
   for (const Field& field : table.fields) {
     PageJson& cells = columns[field.name] = PageJson::array();
-    for (const double number : field.numbers) cells.push_back(shortened(number, 10));
+    for (const double number : field.numbers) cells.push_back(shortened(number));
     for (const std::string& text : field.texts) cells.push_back(cut_short(text));
   }
   return columns;

@@ -6,7 +6,7 @@ function drawExcursions(closedTrades, select) {
   const every = Math.ceil(closedTrades.length / mostExcursionsDrawn);
   const trades = closedTrades.filter((_, place) => place % every === 0);
   for (const name of ["mae", "mfe"]) {
-    const svg = reveal(name).querySelector("svg");
+    const svg = byId(name).querySelector("svg");
     const key = `${name}_pct`;
     const plot = clearChart(svg, 240, { left: 58, right: 16, top: 10, bottom: 40 });
     const y = drawValueAxis(svg, plot, [0, ...trades.map((trade) => trade.pnl_pct)], { label: percentTick });
